@@ -1,0 +1,1 @@
+"""HTTP routes, review pages and MCP. No business logic."""

@@ -1,0 +1,1 @@
+"""The Neo4j store, the resident index, ranking and the fragment."""

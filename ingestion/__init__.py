@@ -1,0 +1,1 @@
+"""Document to articles to draft to checks to approval."""

@@ -1,0 +1,1 @@
+"""What is remembered of a user and of a conversation."""

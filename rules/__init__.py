@@ -1,0 +1,1 @@
+"""The model and the resolver: pure, with no I/O."""

@@ -1,0 +1,100 @@
+"""A tree dimension: its values, their names, and their paths from the top."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+from rapidfuzz import fuzz, process
+
+from rules.errors import Invalid
+from rules.model import Model, Name
+
+MAX_DEPTH = 12
+# Ends each step of a path. No code holds it, so one path starts with another only if it is below.
+STEP = "\x1f"
+
+Code = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=64, pattern=r"^\P{C}+$"),
+]
+
+
+class TreeValue(Model):
+    code: Code
+    parent: Code | None = None
+    aliases: list[Name] = Field([], max_length=50)
+
+
+def fold(name: str) -> str:
+    """A name without its letter case, width or spare spaces."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    nearest = process.extract(name[:200], list(known), scorer=fuzz.ratio, processor=fold, limit=3)
+    return f"; the nearest are {', '.join(match for match, _, _ in nearest)}" if nearest else ""
+
+
+class Tree:
+    def __init__(self, dimension: str, values: Iterable[TreeValue]) -> None:
+        self.dimension = dimension
+        self.values: dict[str, TreeValue] = {}
+        self.children: dict[str | None, list[str]] = defaultdict(list)
+        self._codes: dict[str, str] = {}
+        self._aliases: dict[str, set[str]] = defaultdict(set)
+        for value in values:
+            self._add(value)
+        self.paths = {code: self._path(code) for code in self.values}
+
+    def _add(self, value: TreeValue) -> None:
+        if fold(value.code) in self._codes:
+            raise Invalid(f"{self.dimension}: the code {value.code!r} is listed twice")
+        self.values[value.code] = value
+        self.children[value.parent].append(value.code)
+        self._codes[fold(value.code)] = value.code
+        for alias in value.aliases:
+            self._aliases[fold(alias)].add(value.code)
+
+    def _path(self, code: str) -> str:
+        line = [code]
+        while (parent := self.values[line[-1]].parent) is not None:
+            if parent not in self.values:
+                raise Invalid(f"{self.dimension}: the parent {parent!r} is not listed")
+            if len(line) == MAX_DEPTH:
+                raise Invalid(f"{self.dimension}: {code!r} is in a loop or over {MAX_DEPTH} deep")
+            line.append(parent)
+        return "".join(step + STEP for step in reversed(line))
+
+    def matches(self, name: str) -> list[str]:
+        """The codes that `name` could mean. A code wins over an alias spelt the same."""
+        folded = fold(name)
+        if folded in self._codes:
+            return [self._codes[folded]]
+        return sorted(self._aliases.get(folded, ()))
+
+    def code(self, name: str) -> str:
+        if name in self.values:
+            return name
+        codes = self.matches(name)
+        if len(codes) == 1:
+            return codes[0]
+        if codes:
+            places = ", ".join(f"{code} ({self._place(code)})" for code in codes)
+            raise Invalid(f"{self.dimension} {name!r} could mean {places}; give the code")
+        names = (n for value in self.values.values() for n in (value.code, *value.aliases))
+        raise Invalid(f"unknown {self.dimension} {name[:200]!r}{suggest(name, names)}")
+
+    def _place(self, code: str) -> str:
+        return " / ".join(self.label(step, "zh") for step in self.paths[code].split(STEP)[:-1])
+
+    def label(self, code: str, language: str) -> str:
+        """The first alias in the language's script, or else the code."""
+        chinese = language == "zh"
+        in_script = (a for a in self.values[code].aliases if _has_chinese(a) == chinese)
+        return next(in_script, code)
+
+
+def _has_chinese(name: str) -> bool:
+    return any("\u4e00" <= character <= "\u9fff" for character in name)
