@@ -108,7 +108,7 @@ def _subdivisions() -> Iterator[TreeValue]:
             continue
         name = place.name.partition(" [")[0]
         names = [name, anyascii(name), _chinese("iso3166-2").gettext(place.name).partition(" [")[0]]
-        if name == place.country.name:  # The bare name means the country.
+        if anyascii(name) == place.country.name:  # The bare name means the country.
             names = [f"{name} ({place.type})"]
         parent = _PARENTS.get(place.code) or place.parent_code or place.country_code
         yield _value(place.code, parent, names)
