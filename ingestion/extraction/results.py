@@ -1,0 +1,95 @@
+"""What extraction finds. Each value carries the words that it came from."""
+
+from datetime import date, datetime, time
+from typing import Generic, Literal, TypeVar
+
+from rules.model import Model
+
+T = TypeVar("T")
+Language = Literal["zh", "en"]
+
+
+class Found(Model, Generic[T]):
+    value: T
+    quote: str
+    """Word for word from one paragraph, a margin or the title. Empty if the uploader gave it."""
+    inferred: bool = False
+    """The words imply the value without stating it."""
+
+
+class Article(Model):
+    number: str
+    """As written: 第十六条之一, Article 5."""
+    key: str
+    """Short, ASCII and unique in the document: 16-1."""
+    text: str
+    """Word for word, without the number. Paragraphs are parted by a line break."""
+    heading: str | None = None
+    """The headings above the article, and its own, outermost first."""
+    kind: Literal["article", "item", "paragraph", "annex"] = "article"
+    deleted: bool = False
+    """Only the number is left: （删去）, [Repealed]."""
+    effective_from: Found[date] | None = None
+    """Set only where it differs from the document's."""
+    effective_to: Found[date] | None = None
+
+
+class Amendment(Model):
+    """The last amendment that a consolidated text takes in."""
+
+    on: date
+    adoption_only: bool
+    """`on` is the day on which it was adopted. It may have commenced later."""
+
+
+class Repealed(Model):
+    title: str
+    articles: list[str] = []
+    """The provisions repealed, as written. Empty where the whole text is."""
+    effective_from: date | None = None
+    """Set only where the clause gives the repeal a date of its own."""
+
+
+class Note(Model):
+    """A doubt for the reviewer to settle, such as two clauses that give different dates."""
+
+    code: str
+    message: str
+    quote: str = ""
+    candidates: list[date] = []
+
+
+class Extraction(Model):
+    title: str | None = None
+    language: Language = "en"
+    articles: list[Article] = []
+    annexes: list[Article] = []
+    """Annexes and schedules: text that may be operative, outside the articles."""
+    effective_from: Found[date] | None = None
+    """When the text first applied. For a consolidated text, see `wording_starts`."""
+    effective_time: time | None = None
+    """The time of day on `effective_from`, where the text gives one."""
+    effective_to: Found[date] | None = None
+    """The first day no longer in force."""
+    published_on: Found[date] | None = None
+    amended_on: Found[Amendment] | None = None
+    region: Found[str] | None = None
+    """The narrowest place, as a code of the built-in tree: CN, CN-SH, 310115, GB-ENG."""
+    repeals: list[Found[Repealed]] = []
+    consultation: Found[bool] | None = None
+    """Set for a consultation draft or a proposed rule, which has no dates and repeals nothing."""
+    amends: list[Found[str]] = []
+    """For an amending decision, the titles that it amends."""
+    applicability: list[Found[str]] = []
+    """The clauses that say what the whole text applies to. Each value is its article's key."""
+    notes: list[Note] = []
+
+    @property
+    def wording_starts(self) -> date | datetime | None:
+        """When the rules drafted from this wording start: never before its last amendment."""
+        if self.effective_from is None:
+            return None
+        first = self.effective_from.value
+        if self.amended_on and self.amended_on.value.on > first:
+            return self.amended_on.value.on
+        return datetime.combine(first, self.effective_time) if self.effective_time else first
