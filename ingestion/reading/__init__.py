@@ -1,0 +1,34 @@
+"""Turns an uploaded file into paragraphs."""
+
+from importlib import import_module
+
+from ingestion.reading.formats import format_of
+from ingestion.reading.model import MAX_BYTES, Reading
+from rules.errors import Invalid
+
+__all__ = ["MAX_BYTES", "Reading", "read"]
+
+# Named rather than imported, so that only the library for the file at hand is loaded.
+_READERS = {
+    "doc": "word",
+    "docx": "word",
+    "odt": "word",
+    "rtf": "word",
+    "pdf": "pdf",
+    "html": "webpage",
+    "text": "text",
+}
+
+
+def read(data: bytes) -> Reading:
+    """The format is told from the content. Raises `Invalid` or `TooLarge`, naming the cause."""
+    kind = format_of(data)
+    if kind not in _READERS:
+        raise Invalid(
+            f"this file is {kind.upper()}, which can't be read as a document; "
+            "send Word, PDF, HTML, Markdown or text"
+        )
+    reading: Reading = import_module(f"{__name__}.{_READERS[kind]}").read(data)
+    if not reading.paragraphs:
+        raise Invalid("the file holds no text")
+    return reading

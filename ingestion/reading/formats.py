@@ -1,0 +1,59 @@
+"""Tells a file's format from its bytes, and refuses what is unsafe to open."""
+
+import re
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
+
+import anydoc
+
+from ingestion.reading.model import MAX_BYTES, MAX_EXPANDED_BYTES, MEGABYTE
+from rules.errors import Invalid, TooLarge
+
+PASSWORD = "the file is encrypted; save a copy without the password"
+
+_ZIP = b"PK\x03\x04"
+_OLE = b"\xd0\xcf\x11\xe0"
+_SEALED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
+_IMAGE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\x00|MM\x00\*|RIFF....WEBP", re.DOTALL)
+_PAGE = re.compile(rb"<(?:!doctype\s+html|html|head|body)[\s>]", re.IGNORECASE)
+_FRAGMENT = re.compile(rb"<(?:p|div|h[1-6]|table|pre|article|section|meta)[\s>]", re.IGNORECASE)
+_MARKDOWN_HEADING = re.compile(rb"^#{1,6} ", re.MULTILINE)
+
+
+def format_of(data: bytes) -> str:
+    if len(data) > MAX_BYTES:
+        raise TooLarge(f"the file is larger than the limit of {MAX_BYTES // MEGABYTE} MB")
+    if not data:
+        raise Invalid("the file is empty")
+    if data.startswith(_ZIP):
+        _check_archive(data)
+        return anydoc.format_from_bytes(data) or "zip"
+    if data.startswith(_OLE) and _SEALED_PACKAGE in data:
+        raise Invalid(PASSWORD)
+    if kind := anydoc.format_from_bytes(data):
+        return kind
+    if data.startswith(_OLE):
+        raise Invalid("the file is corrupt: it starts as an Office file but holds no document")
+    if _IMAGE.match(data):
+        raise Invalid("the file is a picture; save scanned pages as a PDF")
+    return "html" if _is_html(data) else "text"
+
+
+def _check_archive(data: bytes) -> None:
+    try:
+        members = ZipFile(BytesIO(data)).infolist()
+    except (BadZipFile, NotImplementedError, ValueError):
+        raise Invalid("the file is corrupt: its ZIP container is damaged or cut short") from None
+    if any(member.flag_bits & 1 for member in members):
+        raise Invalid(PASSWORD)
+    if sum(member.file_size for member in members) > MAX_EXPANDED_BYTES:
+        raise TooLarge(f"the file expands past the limit of {MAX_EXPANDED_BYTES // MEGABYTE} MB")
+
+
+def _is_html(data: bytes) -> bool:
+    # Without its zero bytes and its byte-order mark, markup reads the same in every encoding.
+    head = data[:16_384].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if _PAGE.search(head[:1024]) and not _MARKDOWN_HEADING.search(head[:1024]):
+        return True
+    has_tags = _PAGE.search(head) or _FRAGMENT.search(head)
+    return head.startswith(b"<") and bool(has_tags) and not _MARKDOWN_HEADING.search(head)

@@ -1,0 +1,80 @@
+"""What every format shares: where a provision starts, and how lines and cells are joined."""
+
+import re
+from collections.abc import Iterable
+
+HAN = "\u3400-\u9fff"
+_WIDE = re.compile(f"[{HAN}\u3000-\u303f\uff00-\uffef]")
+_NUMERAL = "[〇零一二三四五六七八九十百千]+"
+_LABEL = (
+    rf"[(（](?:{_NUMERAL}|\d{{1,3}}[a-zA-Z]?|[a-zA-Z]{{1,2}}|[ivxl]+)[)）]"
+    rf"|{_NUMERAL}、|\d{{1,3}}(?:\.\d{{1,3}})*[.．、)](?!\d)|[a-z][.)](?!\S)|[•●▪◦·\uf0b7]"
+)
+_HEADING = (
+    rf"第\s*(?:{_NUMERAL}|\d+)\s*(?:条|章|节|编|分编)(?:之{_NUMERAL})?(?:\s|$)"
+    r"|(?:Article|ARTICLE|Section|SECTION|Sec\.|§|CHAPTER|Chapter|PART|TITLE|ANNEX|SCHEDULE)"
+    r"\s*[\dIVXL][\w.-]*(?:$|\s+[A-Z\[(–—-])|\d{1,3}(?:\.\d{1,3})+\s+[A-Z]"
+)
+_OPENING = re.compile(f"{_LABEL}|{_HEADING}")
+_OPENS_HEADING = re.compile(_HEADING)
+_BARE_LABEL = re.compile(rf"[‘“'\"]?(?:{_LABEL}|[—–-]|\d{{1,3}}(?:\.\d+)+)")
+_CLOSING = re.compile(r"(?:[.。;；:：!！?？—]|[;,] (?:and|or))[\"'’”)）\]⁰¹²³⁴-⁹]*$")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\u00ad\u200b\u2060\ufeff\ufffe\uffff]")
+_SPACES = re.compile(r"[^\S\u3000]{2,}|[^\S\u3000 ]")
+_MAX_CELL_PARAGRAPHS = 20
+
+
+def tidy(text: str) -> str:
+    """One line with single spaces. Ideographic spaces stay, as they set article numbers apart."""
+    return _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()
+
+
+def tidied(texts: Iterable[str]) -> list[str]:
+    return [text for text in map(tidy, texts) if text]
+
+
+def opens_provision(line: str) -> bool:
+    return bool(_OPENING.match(line))
+
+
+def opens_heading(line: str) -> bool:
+    return bool(_OPENS_HEADING.match(line))
+
+
+def closes_sentence(line: str) -> bool:
+    return bool(_CLOSING.search(line[-12:]))
+
+
+def is_wide(character: str) -> bool:
+    return bool(_WIDE.match(character))
+
+
+def join(lines: Iterable[str]) -> str:
+    """Wrapped lines as one. Chinese takes no space at a break, and nor does a hyphen or a dash."""
+    pieces: list[str] = []
+    for line in lines:
+        if pieces and not _runs_on(pieces[-1], line):
+            pieces.append(" ")
+        pieces.append(line)
+    return "".join(pieces)
+
+
+def _runs_on(before: str, after: str) -> bool:
+    hyphenated = before[-1] in "-–—/\u00ad" and before[-2:-1].strip() != ""
+    return hyphenated or is_wide(before[-1]) or is_wide(after[0])
+
+
+def table_row(cells: Iterable[list[str]]) -> list[str]:
+    """A row of data is one paragraph. A row that only lays text out gives that text's own."""
+    row = list(cells)
+    filled = [cell for cell in row if cell]
+    if len(filled) == 2 and len(filled[0]) == 1 and _BARE_LABEL.fullmatch(filled[0][0]):
+        (label,), (first, *rest) = filled
+        return [f"{label} {first}", *rest]
+    if len(filled) < 2 or any(map(_holds_a_document, filled)):
+        return [paragraph for cell in filled for paragraph in cell]
+    return [" | ".join(" ".join(cell) for cell in row).strip(" |")]
+
+
+def _holds_a_document(cell: list[str]) -> bool:
+    return len(cell) > _MAX_CELL_PARAGRAPHS or sum(map(opens_heading, cell)) > 1
