@@ -1,0 +1,30 @@
+"""What is wrong with a draft's text, and where."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from rules.errors import Invalid
+
+
+class Mistake(Exception):
+    """Carries an offset, since lines are worth counting only once something has gone wrong."""
+
+    def __init__(self, at: int, message: str) -> None:
+        super().__init__(message)
+        self.at = at
+
+    def located_in(self, text: str) -> Invalid:
+        line = text.count("\n", 0, self.at) + 1
+        column = self.at - text.rfind("\n", 0, self.at)
+        return Invalid(f"line {line}, column {column}: {self}", line=line, column=column)
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:40] + "…")
+
+
+def unknown(at: int, what: str, name: str, known: Collection[str]) -> Mistake:
+    spellings = {option.lower(): option for option in known}
+    nearest = get_close_matches(name[:40].lower(), spellings, n=1)
+    hint = f"did you mean {spellings[nearest[0]]}?" if nearest else f"use {', '.join(known)}"
+    return Mistake(at, f"unknown {what} {quoted(name)}; {hint}")

@@ -1,0 +1,166 @@
+"""Statements, read into the nodes and edges that they would create. Anything else is refused.
+
+draft     = statement {";" statement}
+statement = {match | create | (WITH | RETURN) ("*" | name {"," name})}
+match     = MATCH node {"," node} [WHERE name ".id" "=" string {AND name ".id" "=" string}]
+create    = CREATE path {"," path}
+path      = node {("-" relation "->" | "<-" relation "-") node}
+node      = "(" [name] {":" name} [properties] ")"
+relation  = "[" [name] ":" name [properties] "]"
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cypher.language.literals import Properties, Tokens
+from cypher.language.mistakes import Mistake, quoted
+
+_CORRECT = "to change an entry, write it whole as CREATE (:Correction:PolicyRule {…})"
+_WITHDRAW = 'to take an entry back, write CREATE (:Withdrawal {id: "…"})'
+_INSTEAD = {
+    "SET": _CORRECT,
+    "REMOVE": _CORRECT,
+    "DELETE": _WITHDRAW,
+    "DETACH": _WITHDRAW,
+    "MERGE": "use CREATE for what is new and MATCH for what exists",
+}
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    at: int
+    labels: dict[str, int]
+    """Each label, with its place."""
+    properties: Properties
+    matched: bool
+
+
+@dataclass(slots=True)
+class Edge:
+    at: int
+    type: str
+    properties: Properties
+    start: Node
+    end: Node
+
+
+class Statements(Tokens):
+    """Yields each node once, ahead of the edges that use it."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._variables: dict[str, Node] = {}
+
+    def __iter__(self) -> Iterator[Node | Edge]:
+        while self.kind != "end":
+            if self.accept(";"):
+                self._variables = {}
+            elif self.accept_keyword("CREATE"):
+                yield from self._create()
+            elif self.accept_keyword("MATCH"):
+                yield from self._match_clause()
+            elif self.accept_keyword("WITH") or self.accept_keyword("RETURN"):
+                self._keep_variables()
+            elif instead := _INSTEAD.get(self.token.upper()):
+                raise Mistake(self.at, f"a draft can't use {self.token.upper()}; {instead}")
+            else:
+                raise self.unexpected("CREATE, MATCH or ';'")
+
+    def _create(self) -> Iterator[Node | Edge]:
+        yield from self._path()
+        while self.accept(","):
+            yield from self._path()
+
+    def _path(self) -> Iterator[Node | Edge]:
+        left, is_new = self._node(matched=False)
+        if is_new:
+            yield left
+        while self.token in ("-", "<"):
+            at, type_, properties, forward = self._relation()
+            right, is_new = self._node(matched=False)
+            if is_new:
+                yield right
+            start, end = (left, right) if forward else (right, left)
+            yield Edge(at, type_, properties, start, end)
+            left = right
+
+    def _match_clause(self) -> list[Node]:
+        nodes = [self._node(matched=True)[0]]
+        while self.accept(","):
+            nodes.append(self._node(matched=True)[0])
+        if self.token in ("-", "<"):
+            raise Mistake(self.at, "MATCH only finds rules and instruments by id, not edges")
+        if self.accept_keyword("WHERE"):
+            self._condition()
+            while self.accept_keyword("AND"):
+                self._condition()
+        return nodes
+
+    def _condition(self) -> None:
+        at, node = self.at, self._variable()[1]
+        self.expect(".")
+        self.expect("id")
+        self.expect("=")
+        if not node.matched or "id" in node.properties:
+            raise Mistake(at, "WHERE may only give the id of a matched node that has none yet")
+        node.properties["id"], node.properties.places["id"] = self.string(), at
+
+    def _keep_variables(self) -> None:
+        if self.accept("*"):
+            return
+        kept = [self._variable()]
+        while self.accept(","):
+            kept.append(self._variable())
+        self._variables = dict(kept)
+
+    def _variable(self) -> tuple[str, Node]:
+        at, name = self.at, self.name("a variable")
+        if name not in self._variables:
+            raise _undefined(at, name)
+        return name, self._variables[name]
+
+    def _node(self, *, matched: bool) -> tuple[Node, bool]:
+        """The node that stands here, and whether this is its first mention."""
+        at = self.at
+        self.expect("(")
+        name = self.name("a variable") if self.at_name() else ""
+        labels = {}
+        while self.accept(":"):
+            place = self.at
+            labels[self.name("a label")] = place
+        properties = self.properties()
+        self.expect(")")
+        if name in self._variables:
+            if labels or properties:
+                raise Mistake(at, f"{quoted(name)} is already in use; is a ';' missing before it?")
+            return self._variables[name], False
+        if name and not (matched or labels or properties):
+            raise _undefined(at, name)
+        node = Node(at, labels, properties, matched)
+        if name:
+            self._variables[name] = node
+        return node, True
+
+    def _relation(self) -> tuple[int, str, Properties, bool]:
+        backward = self.accept("<")
+        self.expect("-")
+        self.expect("[")
+        if self.at_name():
+            self.advance()
+        self.expect(":")
+        at, type_ = self.at, self.name("an edge's type")
+        properties = self.properties()
+        self.expect("]")
+        self.expect("-")
+        forward = self.accept(">")
+        if forward == backward:
+            raise Mistake(at, "an edge must point one way: (a)-[…]->(b) or (b)<-[…]-(a)")
+        return at, type_, properties, forward
+
+
+def _undefined(at: int, name: str) -> Mistake:
+    return Mistake(
+        at,
+        f"{quoted(name)} is not defined in this statement; a variable ends at ';', so find the "
+        'entry with MATCH (a:Entry {id: "…"})',
+    )
