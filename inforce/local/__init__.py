@@ -1,0 +1,1 @@
+"""The services behind `inforce up`: installing them, starting them and keeping them alive."""

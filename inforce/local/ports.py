@@ -1,0 +1,41 @@
+"""Loopback ports."""
+
+import secrets
+import socket
+
+from rules.errors import Conflict
+
+LOOPBACK = "127.0.0.1"
+# Below the range that systems give to outgoing connections, one of which could otherwise take a
+# child's port while the child starts or restarts.
+PRIVATE_PORTS = range(20000, 32768)
+
+
+def require_free(port: int) -> None:
+    try:
+        socket.create_server((LOOPBACK, port)).close()
+    except OSError as error:
+        cause = "needs root" if isinstance(error, PermissionError) else "is taken"
+        raise Conflict(f"Port {port} {cause}. Choose another with --port.") from None
+
+
+def free_port() -> int:
+    for _ in range(100):
+        port = secrets.choice(PRIVATE_PORTS)
+        try:
+            require_free(port)
+        except Conflict:
+            continue
+        return port
+    raise Conflict(f"Found no free port from {PRIVATE_PORTS[0]} to {PRIVATE_PORTS[-1]}.")
+
+
+def replies(port: int, request: bytes, opening: bytes) -> bool:
+    """Whether a server on the port answers the request with bytes that begin so."""
+    try:
+        with socket.create_connection((LOOPBACK, port), timeout=2) as connection:
+            connection.sendall(request)
+            with connection.makefile("rb") as reply:
+                return reply.read(len(opening)) == opening
+    except OSError:
+        return False

@@ -1,0 +1,119 @@
+"""Neo4j and Redis as children: on loopback, with generated passwords, in the data folder."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from inforce.local import programs
+from inforce.local.child import Child
+from inforce.local.data import write_private
+from inforce.local.ports import LOOPBACK, free_port, replies
+from inforce.local.settings import MIB, LocalSettings
+from inforce.local.supervisor import Supervisor
+
+# Bolt's greeting, offering version 5.0 alone, and a server's acceptance of it.
+BOLT_VERSION = bytes([0, 0, 0, 5])
+BOLT_GREETING = bytes.fromhex("6060b017") + BOLT_VERSION + bytes(12)
+
+JAVA_OPTIONS = (
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+    "-Dio.netty.tryReflectionSetAccessible=true",
+    "-Dlog4j2.disable.jmx=true",
+    "-Dfile.encoding=UTF-8",
+    "-Xms128m",
+    "-XX:+ExitOnOutOfMemoryError",
+)
+
+
+def neo4j(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[str, str]]:
+    """Install and configure Neo4j. Gives the child to start, and the variables that reach it."""
+    home, port = supervisor.folder.root / "neo4j", free_port()
+    password = supervisor.folder.secret("neo4j-password")
+    java = [programs.java(settings), "-cp", programs.neo4j_jars(settings) / "*"]
+    write_private(home / "conf" / "neo4j.conf", _lines(_neo4j_configuration(port, settings)))
+    if not (home / "data" / "dbms" / "auth.ini").exists():
+        # In a file of arguments, the password stays out of the process list.
+        arguments = home / "conf" / "set-password"
+        write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
+        command = [*java, "-XX:TieredStopAtLevel=1", f"@{arguments}"]
+        supervisor.run(
+            Child("neo4j", command, {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")})
+        )
+        arguments.unlink()
+    child = Child(
+        "neo4j",
+        [
+            *java,
+            *JAVA_OPTIONS,
+            f"-Xmx{settings.neo4j_heap // MIB}m",
+            "org.neo4j.server.CommunityEntryPoint",
+            f"--home-dir={home}",
+            f"--config-dir={home / 'conf'}",
+            "--console-mode",
+        ],
+        is_ready=partial(replies, port, BOLT_GREETING, BOLT_VERSION),
+        seconds_to_stop=60,
+    )
+    return child, {
+        "INFORCE_NEO4J_URI": f"bolt://{LOOPBACK}:{port}",
+        "INFORCE_NEO4J_USER": "neo4j",
+        "INFORCE_NEO4J_PASSWORD": password,
+    }
+
+
+def _neo4j_configuration(port: int, settings: LocalSettings) -> list[str]:
+    return [
+        "server.bolt.enabled=true",
+        f"server.bolt.listen_address={LOOPBACK}:{port}",
+        f"server.bolt.advertised_address={LOOPBACK}:{port}",
+        "server.http.enabled=false",
+        "dbms.security.auth_enabled=true",
+        "dbms.usage_report.enabled=false",
+        "client.allow_telemetry=false",
+        f"server.memory.pagecache.size={settings.neo4j_page_cache // MIB}m",
+        f"db.lock.acquisition.timeout={settings.neo4j_lock_timeout}s",
+        # Otherwise an empty store takes 516 MB, and old transactions up to 2 GB more.
+        "db.tx_log.preallocate=false",
+        "db.tx_log.rotation.retention_policy=256M size",
+        # Otherwise every stop idles for 5 s.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period=0",
+    ]
+
+
+def redis(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[str, str]]:
+    """Install and configure Redis. Gives the child to start, and the variable that reaches it."""
+    home, port = supervisor.folder.root / "redis", free_port()
+    password = supervisor.folder.secret("redis-password")
+    configuration = [
+        f"bind {LOOPBACK}",
+        f"port {port}",
+        f"requirepass {password}",
+        # Relative to the data folder, where every child starts.
+        "dir redis",
+        "appendonly yes",
+        'save ""',
+        # A process title would overwrite the mark by which an orphan is known.
+        "set-proc-title no",
+    ]
+    write_private(home / "redis.conf", _lines(configuration))
+    child = Child(
+        "redis",
+        [programs.redis_server(settings), home / "redis.conf"],
+        is_ready=partial(
+            replies, port, f"AUTH {password}\r\nPING\r\n".encode(), b"+OK\r\n+PONG\r\n"
+        ),
+    )
+    return child, {"INFORCE_REDIS_URL": f"redis://:{password}@{LOOPBACK}:{port}/0"}
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def start_stores(supervisor: Supervisor, settings: LocalSettings) -> dict[str, str]:
+    """Start each store whose address was not given. Returns the variables that reach those."""
+    wanted = [(neo4j, settings.neo4j_uri), (redis, settings.redis_url)]
+    prepared = [prepare(supervisor, settings) for prepare, address in wanted if address is None]
+    supervisor.start(*(child for child, _ in prepared))
+    return {name: value for _, variables in prepared for name, value in variables.items()}

@@ -1,0 +1,148 @@
+"""Keeps children running while it is open, and leaves none behind."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from inforce.local import orphans
+from inforce.local.child import Child, Process
+from inforce.local.data import DataFolder
+from inforce.local.terminal import say
+from rules.errors import Unavailable
+
+POLL_SECONDS = 0.05
+WATCH_SECONDS = 0.2
+# Recovering a large store after a crash takes minutes.
+SECONDS_TO_START = 600
+LONGEST_PAUSE = 30
+LARGEST_LOG = 20 << 20
+
+
+@dataclass
+class Post:
+    """A child's place under the supervisor, which outlasts each of its processes."""
+
+    process: Process
+    watched: bool = False
+    pause: float = 0
+    restart_at: float | None = None
+
+
+@contextmanager
+def supervising(folder: DataFolder) -> Iterator["Supervisor"]:
+    with folder.claimed():
+        if left := orphans.marked(folder.root):
+            say(f"Stopping {len(left)} processes left by an earlier run")
+            orphans.clear(folder.root)
+        for stale in folder.root.glob("run/*.pid"):
+            stale.unlink()
+        # Outlives this process, however it ends, and clears up after it.
+        with subprocess.Popen(
+            [sys.executable, "-P", "-m", orphans.__name__, folder.root, str(os.getpid())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as undertaker:
+            supervisor = Supervisor(folder)
+            try:
+                yield supervisor
+            finally:
+                supervisor.close()
+                undertaker.kill()
+
+
+class Supervisor:
+    def __init__(self, folder: DataFolder) -> None:
+        self.folder = folder
+        self._stages: list[list[Post]] = []
+        self._closing = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="supervisor", daemon=True)
+        self._watcher.start()
+
+    def start(self, *children: Child) -> None:
+        """Start children side by side and wait until all are ready. From then on they restart."""
+        stage = self._launch(children)
+        deadline = time.monotonic() + SECONDS_TO_START
+        for post in stage:
+            child = post.process.child
+            while not child.is_ready():
+                self._require_alive(stage)
+                if time.monotonic() > deadline:
+                    raise Unavailable(
+                        f"{child.name} was not ready after {SECONDS_TO_START} s "
+                        f"(log: {self.folder.log(child.name)})"
+                    )
+                time.sleep(POLL_SECONDS)
+        self._require_alive(stage)
+        for post in stage:
+            post.watched = True
+
+    def run(self, child: Child) -> None:
+        """Run a child once, to a successful end."""
+        process = self._launch((child,))[0].process
+        while process.status is None:
+            time.sleep(POLL_SECONDS)
+        process.end()
+        if process.status:
+            raise Unavailable(process.obituary())
+
+    def close(self) -> None:
+        """Stop the children, the last started first, so that none loses what it depends on."""
+        self._closing.set()
+        self._watcher.join()
+        for stage in reversed(self._stages):
+            asked = time.monotonic()
+            for post in stage:
+                post.process.ask_to_stop()
+            for post in stage:
+                post.process.end(asked + post.process.child.seconds_to_stop - time.monotonic())
+        orphans.clear(self.folder.root, str(os.getpid()))
+
+    def _launch(self, children: tuple[Child, ...]) -> list[Post]:
+        stage: list[Post] = []
+        self._stages.append(stage)
+        for child in children:
+            stage.append(Post(Process(child, self.folder)))
+        return stage
+
+    def _require_alive(self, stage: list[Post]) -> None:
+        for post in stage:
+            if post.process.status is not None:
+                raise Unavailable(post.process.obituary())
+
+    def _watch(self) -> None:
+        while not self._closing.wait(WATCH_SECONDS):
+            for post in [post for stage in self._stages for post in stage if post.watched]:
+                # A full disk, say, may pass: the next round tries again.
+                with suppress(OSError, Unavailable):
+                    self._revive(post)
+                    self._rotate_log(post.process.child)
+
+    def _revive(self, post: Post) -> None:
+        process, now = post.process, time.monotonic()
+        if process.status is None:
+            return
+        if post.restart_at is None:
+            process.end()
+            # A child that keeps dying young waits longer each time.
+            if now - process.started > LONGEST_PAUSE:
+                post.pause = 0
+            post.restart_at = now + post.pause
+            post.pause = min(post.pause * 2 or 0.5, LONGEST_PAUSE)
+            say(f"{process.obituary()}; restarting it")
+        if now >= post.restart_at:
+            post.process, post.restart_at = Process(process.child, self.folder), None
+
+    def _rotate_log(self, child: Child) -> None:
+        log = self.folder.log(child.name)
+        if log.stat().st_size > LARGEST_LOG:
+            # Copied and not renamed, as the child goes on appending to the file it has open.
+            shutil.copyfile(log, f"{log}.1")
+            os.truncate(log, 0)
