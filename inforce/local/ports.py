@@ -3,6 +3,8 @@
 import secrets
 import socket
 
+import psutil
+
 from rules.errors import Conflict
 
 LOOPBACK = "127.0.0.1"
@@ -39,3 +41,11 @@ def replies(port: int, request: bytes, opening: bytes) -> bool:
                 return reply.read(len(opening)) == opening
     except OSError:
         return False
+
+
+def listens(process: psutil.Process, port: int) -> bool:
+    try:
+        sockets = process.net_connections("tcp")
+    except psutil.Error:
+        return False
+    return any(s.status == psutil.CONN_LISTEN and s.laddr.port == port for s in sockets)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import partial
+from pathlib import Path
 
 from inforce.local import programs
 from inforce.local.child import Child
@@ -30,7 +31,7 @@ def neo4j(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[
     """Install and configure Neo4j. Gives the child to start, and the variables that reach it."""
     home, port = supervisor.folder.root / "neo4j", free_port()
     password = supervisor.folder.secret("neo4j-password")
-    java = [programs.java(settings), "-cp", programs.neo4j_jars(settings) / "*"]
+    java: list[str | Path] = [programs.java(settings), "-cp", programs.neo4j_jars(settings) / "*"]
     write_private(home / "conf" / "neo4j.conf", _lines(_neo4j_configuration(port, settings)))
     if not (home / "data" / "dbms" / "auth.ini").exists():
         # In a file of arguments, the password stays out of the process list.

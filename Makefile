@@ -1,0 +1,26 @@
+# Needs only Python 3.11 or later. `make up ARGS="--port 9000"` and `make test ARGS="-k redis"`
+# pass arguments on, and PYTHON chooses the interpreter.
+
+SUITABLE = import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for python in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	$$python -c '$(SUITABLE)' 2>/dev/null && echo $$python && break; done)
+INSTALL = .venv/bin/python -m pip install --disable-pip-version-check -c constraints.txt
+
+.PHONY: up test
+
+up: .venv/.installed
+	@exec .venv/bin/inforce up --demo $(ARGS)
+
+test: .venv/.installed-dev
+	.venv/bin/pytest $(ARGS)
+
+.venv/.installed: pyproject.toml constraints.txt | .venv/bin/pip
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | .venv/bin/pip
+	$(INSTALL) -e '.[dev]'
+	@touch .venv/.installed $@
+
+.venv/bin/pip:
+	$(or $(PYTHON),$(error Python 3.11 or later is needed, and none is on PATH)) -m venv .venv
