@@ -1,0 +1,47 @@
+"""The set of cases that a request describes."""
+
+from collections.abc import Mapping
+from math import isfinite
+
+from rules import extents
+from rules.domain import TIME, Domain
+from rules.errors import Invalid
+from rules.extents import LINES, Stretch
+from rules.moments import ALWAYS, NEVER
+from rules.scopes import plain_string, stretch_at
+
+Facts = Mapping[str, str | int | float | None]
+Cases = dict[str, Stretch]
+"""For every dimension, and for the time, the stretch in which a case may lie."""
+
+_WHOLE = {kind: (line.none, line.end) for kind, line in LINES.items()}
+
+
+def cases_of(domain: Domain, facts: Facts, time: Stretch = (ALWAYS, NEVER)) -> Cases:
+    cases = {name: _WHOLE[kind] for name, kind in domain.kinds.items()}
+    for name, value in facts.items():
+        cases[name] = _stretch(name, value, domain)
+    cases[TIME] = time
+    return cases
+
+
+def _stretch(dimension: str, value: str | float | None, domain: Domain) -> Stretch:
+    kind = domain.kind(dimension)
+    if value is None:
+        return LINES[kind][:2]
+    if kind == "tree":
+        tree = domain.trees[dimension]
+        return extents.starting_with(tree.paths[tree.code(str(value))])
+    if kind == "prefix":
+        return extents.exactly(plain_string(dimension, str(value)))
+    return stretch_at(dimension, _number(dimension, value) if kind == "number" else value, domain)
+
+
+def _number(dimension: str, value: str | float) -> float:
+    """Agents often quote their numbers. "1,500" is refused: the comma could be a decimal mark."""
+    try:
+        if isfinite(number := float(value)):
+            return number
+    except (ValueError, OverflowError):
+        pass
+    raise Invalid(f"{dimension} takes a plain number, and {value!r} is not one")

@@ -1,0 +1,78 @@
+"""Making a domain from a definition, and what may change once rules depend on it."""
+
+from collections.abc import Iterable, Iterator
+
+from rules.domain import Definition, Dimension, Domain
+from rules.errors import Conflict
+from rules.regions import regions
+from rules.tree import Tree, TreeValue, fold
+
+_DEFAULT = {"region": Dimension(kind="tree", preset="regions")}
+
+
+def define(name: str, wanted: Definition, old: Domain | None = None, revision: int = 0) -> Domain:
+    """The domain that `wanted` asks for, where `old` stands at `revision`."""
+    settled = old if revision else None
+    dimensions = {
+        key: _with_preset(key, dimension, settled)
+        for key, dimension in (wanted.dimensions or _DEFAULT).items()
+    }
+    domain = Domain(name, wanted.model_copy(update={"dimensions": dimensions}))
+    trees = domain.trees  # Building them finds loops and missing parents.
+    if settled is None:
+        return domain
+    if losses := list(_losses(settled, domain)):
+        raise Conflict(
+            f"{name} has approved rules, and this would change past answers: "
+            + "; ".join(losses[:10])
+        )
+    for key, tree in trees.items():
+        known = _names(settled.trees[key]) if key in settled.trees else _names(tree)
+        added = dict.fromkeys(sorted(_names(tree) - known), revision + 1)
+        domain.added[key] = settled.added.get(key, {}) | added
+    return domain
+
+
+def _with_preset(key: str, dimension: Dimension, settled: Domain | None) -> Dimension:
+    if not dimension.preset:
+        return dimension
+    copy = settled.trees[key].values.values() if settled and key in settled.trees else regions()
+    return dimension.model_copy(update={"values": _extended(copy, dimension.values)})
+
+
+def _extended(base: Iterable[TreeValue], more: Iterable[TreeValue]) -> list[TreeValue]:
+    values = {value.code: value for value in base}
+    for value in more:
+        old = values.get(value.code, value)
+        aliases = list(dict.fromkeys(old.aliases + value.aliases))
+        parent = value.parent or old.parent
+        values[value.code] = TreeValue(code=value.code, parent=parent, aliases=aliases)
+    return list(values.values())
+
+
+def _names(tree: Tree) -> set[str]:
+    return {name for value in tree.values.values() for name in (value.code, *value.aliases)}
+
+
+def _losses(old: Domain, new: Domain) -> Iterator[str]:
+    if old.zone.key != new.zone.key:
+        yield f"the time zone must stay {old.zone.key}"
+    if old.language != new.language:
+        yield f"the language must stay {old.language}"
+    for key, kind in old.kinds.items():
+        if new.kinds.get(key) != kind:
+            yield f"{key} must stay, as a {kind}"
+        elif kind == "tree":
+            yield from (f"{key}: {loss}" for loss in _tree_losses(old.trees[key], new.trees[key]))
+
+
+def _tree_losses(old: Tree, new: Tree) -> Iterator[str]:
+    for code, value in old.values.items():
+        kept = new.values.get(code)
+        if kept is None or kept.parent != value.parent:
+            yield f"{code} must stay, under {value.parent or 'the top'}"
+        elif lost := set(map(fold, value.aliases)) - set(map(fold, kept.aliases)):
+            yield f"{code} must keep the alias {min(lost)}"
+    for code in new.values.keys() - old.values.keys():
+        if meant := old.matches(code):
+            yield f"the new code {code} already means {meant[0]}"

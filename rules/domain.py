@@ -1,0 +1,83 @@
+"""A domain: its time zone, its language and its scope dimensions."""
+
+from functools import cached_property
+from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, StringConstraints, field_validator, model_validator
+
+from rules.errors import Invalid
+from rules.model import Model, Name
+from rules.tree import Tree, TreeValue, suggest
+
+TIME = "context_time"
+DOMAIN_NAME = r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$"
+
+Kind = Literal["tree", "prefix", "number", "date"]
+Language = Literal["zh", "en"]
+DimensionName = Annotated[str, StringConstraints(pattern=r"^[\p{L}_][\p{L}\p{N}_-]{0,39}$")]
+
+
+class Dimension(Model):
+    kind: Kind
+    preset: Literal["regions"] | None = None
+    values: list[TreeValue] = Field([], max_length=100_000)
+    description: Name | None = None
+
+    @model_validator(mode="after")
+    def _only_trees_have_values(self) -> Self:
+        if self.kind != "tree" and (self.values or self.preset):
+            raise Invalid(f"a {self.kind} dimension takes no values or preset")
+        return self
+
+
+class Definition(Model):
+    timezone: str = Field(max_length=64, examples=["Asia/Shanghai"])
+    language: Language
+    dimensions: dict[DimensionName, Dimension] = Field(
+        {}, max_length=32, description="With none, the domain gets the built-in `region` tree."
+    )
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            return ZoneInfo(name).key
+        except (KeyError, OSError, ValueError):
+            raise Invalid(f"{name!r} is not an IANA time zone, such as Asia/Shanghai") from None
+
+    @field_validator("dimensions")
+    @classmethod
+    def _time_is_taken(cls, dimensions: dict[str, Dimension]) -> dict[str, Dimension]:
+        if TIME in dimensions:
+            raise Invalid(f"{TIME} can't be the name of a dimension")
+        return dimensions
+
+
+Additions = dict[str, dict[str, int]]
+"""Dimension to code or alias to the first revision that knew it, for those added along the way."""
+
+
+class Domain:
+    """A definition whose presets have been copied in (see `rules.defining`), ready for use."""
+
+    def __init__(self, name: str, definition: Definition, added: Additions | None = None) -> None:
+        self.name = name
+        self.definition = definition
+        self.added = added or {}
+        self.zone = ZoneInfo(definition.timezone)
+        self.language = definition.language
+        self.kinds = {name: dimension.kind for name, dimension in definition.dimensions.items()}
+
+    @cached_property
+    def trees(self) -> dict[str, Tree]:
+        return {
+            name: Tree(name, dimension.values)
+            for name, dimension in self.definition.dimensions.items()
+            if dimension.kind == "tree"
+        }
+
+    def kind(self, dimension: str) -> Kind:
+        if dimension not in self.kinds:
+            raise Invalid(f"unknown dimension {dimension[:200]!r}{suggest(dimension, self.kinds)}")
+        return self.kinds[dimension]

@@ -1,0 +1,74 @@
+"""Sets of values on a line, which is all that the resolver knows of a dimension.
+
+Every kind of dimension lies on a line that starts with a place for "none". Numbers and dates lie
+there as they are. A tree's node lies at its path, so a subtree is one stretch, as are the strings
+with one prefix. The stretch of a parent is wider than those of its children put together, and
+that room stands for the children that nobody listed.
+"""
+
+import sys
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from math import inf
+from typing import Any, NamedTuple
+
+from rules.domain import Kind
+from rules.moments import ALWAYS, NEVER
+
+Point = Any  # Strings, floats or integers, but one type on any one line.
+Stretch = tuple[Point, Point]
+Extent = tuple[Point, ...]
+"""The points, in order, at which a set alternately starts and stops."""
+
+ROOT = "/"
+_LAST = chr(sys.maxunicode)
+
+
+class Line(NamedTuple):
+    none: Point
+    first: Point
+    end: Point
+
+
+_STRINGS = Line("", ROOT, ROOT + _LAST)
+LINES: dict[Kind, Line] = {
+    "tree": _STRINGS,
+    "prefix": _STRINGS,
+    "number": Line(-inf, -sys.float_info.max, inf),
+    "date": Line(ALWAYS - 1, ALWAYS, NEVER),
+}
+
+
+def starting_with(prefix: str) -> Stretch:
+    return ROOT + prefix, ROOT + prefix + _LAST
+
+
+def exactly(string: str) -> Stretch:
+    return ROOT + string, ROOT + string + "\0"
+
+
+def union(stretches: Iterable[Stretch]) -> Extent:
+    cuts: list[Point] = []
+    for start, stop in sorted(stretches):
+        if cuts and start <= cuts[-1]:
+            cuts[-1] = max(cuts[-1], stop)
+        else:
+            cuts += (start, stop)
+    return tuple(cuts)
+
+
+def intersection(a: Extent, b: Extent) -> Extent:
+    return _combine(a, b, lambda in_a, in_b: in_a and in_b)
+
+
+def difference(a: Extent, b: Extent) -> Extent:
+    return _combine(a, b, lambda in_a, in_b: in_a and not in_b)
+
+
+def _combine(a: Extent, b: Extent, keep: Callable[[bool, bool], bool]) -> Extent:
+    cuts: list[Point] = []
+    for point in sorted({*a, *b}):
+        inside = keep(bisect_right(a, point) % 2 == 1, bisect_right(b, point) % 2 == 1)
+        if inside != (len(cuts) % 2 == 1):
+            cuts.append(point)
+    return tuple(cuts)

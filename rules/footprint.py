@@ -1,0 +1,44 @@
+"""A rule and its edges, compiled so that a request needs no traversal."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from rules.moments import NEVER
+from rules.scopes import Boxes, overlap, plainly_covers
+
+
+class Footprint(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """Matches a case that lies in [starts, ends) and in a box, unless a mask matches it too.
+
+    A repeal is a mask that never ends. An override is a mask in the shape of its winner, and the
+    masks of that mask are the winner's repeals.
+    """
+
+    starts: int
+    ends: int
+    boxes: Boxes
+    masks: tuple["Footprint", ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return self.starts >= self.ends or not self.boxes
+
+    def meets(self, other: "Footprint") -> bool:
+        """Whether the two share a time and a place, masks aside."""
+        in_time = max(self.starts, other.starts) < min(self.ends, other.ends)
+        return in_time and overlap(self.boxes, other.boxes)
+
+    def masked(self, masks: Iterable["Footprint"]) -> "Footprint":
+        """This with further masks. One that takes all of it for good just brings its end forward."""
+        near = sorted({*self.masks, *filter(self.meets, masks)})
+        ends = self.ends
+        for mask in near:
+            if mask.ends >= ends and not mask.masks and plainly_covers(mask.boxes, self.boxes):
+                ends = min(ends, mask.starts)
+        if self.starts >= ends:
+            return NOWHERE
+        return Footprint(self.starts, ends, self.boxes, tuple(m for m in near if m.starts < ends))
+
+
+NOWHERE = Footprint(NEVER, NEVER, ())

@@ -1,0 +1,75 @@
+"""Whether a footprint matches all, some or none of a request's cases. The answer is exact."""
+
+from bisect import bisect_right
+
+from rules.cases import Cases
+from rules.diagram import Clipped, Needs, decide
+from rules.domain import TIME
+from rules.footprint import Footprint
+from rules.moments import NEVER
+from rules.scopes import EVERYWHERE, Box, Boxes
+
+_CERTAIN = Clipped(EVERYWHERE, ())
+
+
+class Resolver:
+    """Resolves footprints for one request."""
+
+    __slots__ = ("_cases", "_last_boxes", "_last_clipped", "_start", "_stop", "next_change")
+
+    def __init__(self, cases: Cases) -> None:
+        self._cases = cases
+        self._start, self._stop = cases[TIME]
+        self._last_boxes: Boxes = EVERYWHERE
+        self._last_clipped: Boxes = EVERYWHERE
+        self.next_change: int = NEVER
+        """No footprint resolved so far starts, ends or is masked afresh before this time."""
+
+    def needs(self, footprint: Footprint) -> Needs | None:
+        """`()` if it matches every case, `None` if none, else the dimensions that decide."""
+        clipped = self._clip(footprint)
+        if clipped is None:
+            return None
+        if clipped is _CERTAIN:
+            return ()
+        return decide(clipped, self._cases)
+
+    def _clip(self, footprint: Footprint) -> Clipped | None:
+        """What is left to decide once all that the request settles has been struck out."""
+        starts, ends = footprint.starts, footprint.ends
+        if ends <= self._start:
+            return None
+        if footprint.boxes is not self._last_boxes:  # Neighbours often share their scope.
+            self._last_boxes = footprint.boxes
+            self._last_clipped = self._clip_boxes(footprint.boxes)
+        if not (boxes := self._last_clipped):
+            return None
+        change = starts if starts > self._start else ends
+        if change < self.next_change:
+            self.next_change = change
+        if starts >= self._stop:
+            return None
+        if change < self._stop:
+            boxes = tuple((*box, (TIME, (starts, ends))) for box in boxes)
+        masks = tuple(filter(None, map(self._clip, footprint.masks))) if footprint.masks else ()
+        if not masks:
+            return _CERTAIN if boxes is EVERYWHERE else Clipped(boxes, ())
+        return None if _CERTAIN in masks else Clipped(boxes, masks)
+
+    def _clip_boxes(self, boxes: Boxes) -> Boxes:
+        left: Boxes = ()
+        for box in boxes:
+            undecided: Box = ()
+            for condition in box:
+                dimension, extent = condition
+                start, stop = self._cases[dimension]
+                passed = bisect_right(extent, start)
+                if passed < len(extent) and extent[passed] < stop:
+                    undecided += (condition,)
+                elif passed % 2 == 0:
+                    break
+            else:
+                if not undecided:
+                    return EVERYWHERE
+                left += (undecided,)
+        return left

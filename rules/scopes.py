@@ -1,0 +1,125 @@
+"""From a scope as it is written to the boxes that it stands for."""
+
+from math import inf, nextafter
+
+from rules import extents
+from rules.domain import Domain
+from rules.errors import Invalid
+from rules.extents import LINES, Extent, Stretch
+from rules.model import Condition, Scope
+from rules.moments import span
+from rules.tree import fold
+
+Box = tuple[tuple[str, Extent], ...]
+"""Dimensions, in the order of their names, each with the values that pass."""
+Boxes = tuple[Box, ...]
+EVERYWHERE: Boxes = ((),)
+
+
+def boxes_of(scope: Scope, domain: Domain) -> Boxes:
+    """Boxes that nothing can match are left out."""
+    boxes = (
+        tuple((name, extent_of(name, box[name], domain)) for name in sorted(box))
+        for box in scope or [{}]
+    )
+    return _tidy([box for box in boxes if all(extent for _, extent in box)])
+
+
+def extent_of(dimension: str, condition: Condition, domain: Domain) -> Extent:
+    kind = domain.kind(dimension)
+    lists = condition.in_ or condition.not_in
+    bounds = any(b is not None for b in (condition.gte, condition.gt, condition.lte, condition.lt))
+    if kind in ("tree", "prefix"):
+        if bounds or not lists:
+            raise Invalid(f"{dimension} is a {kind}, so its condition takes in or not_in")
+        return _listed(dimension, condition, domain)
+    if lists or not bounds:
+        raise Invalid(f"{dimension} is a {kind}, so its condition takes gte, gt, lte or lt")
+    return _bounded(dimension, condition, domain)
+
+
+def _listed(dimension: str, condition: Condition, domain: Domain) -> Extent:
+    def extent(names: list[str]) -> Extent:
+        if tree := domain.trees.get(dimension):
+            return extents.union(extents.starting_with(tree.paths[tree.code(n)]) for n in names)
+        return extents.union(extents.starting_with(plain_string(dimension, n)) for n in names)
+
+    line = LINES[domain.kinds[dimension]]
+    allowed = extent(condition.in_) if condition.in_ else (line.none, line.end)
+    return extents.difference(allowed, extent(condition.not_in)) if condition.not_in else allowed
+
+
+def _bounded(dimension: str, condition: Condition, domain: Domain) -> Extent:
+    def edge(bound: float | str | None, side: int, open_end: float) -> float:
+        return open_end if bound is None else stretch_at(dimension, bound, domain)[side]
+
+    line = LINES[domain.kinds[dimension]]
+    start = max(edge(condition.gte, 0, line.first), edge(condition.gt, 1, line.first))
+    stop = min(edge(condition.lt, 0, line.end), edge(condition.lte, 1, line.end))
+    return (start, stop) if start < stop else ()
+
+
+def stretch_at(dimension: str, value: float | str, domain: Domain) -> Stretch:
+    """Where one number or date lies on its line."""
+    kind = domain.kinds[dimension]
+    if isinstance(value, str) != (kind == "date"):
+        raise Invalid(f"{dimension} takes a {kind}, and {value!r} is not one")
+    if isinstance(value, str):
+        return span(value, domain.zone)
+    return float(value), nextafter(value, inf)
+
+
+def plain_string(dimension: str, text: str) -> str:
+    plain = fold(text)
+    if not plain or not plain.isprintable():
+        raise Invalid(f"{dimension} {text!r} is empty or holds an invisible character")
+    return plain
+
+
+def narrowed(outer: Boxes, inner: Boxes) -> Boxes:
+    """The boxes that match where both `outer` and `inner` do."""
+    if EVERYWHERE in (outer, inner):
+        return inner if outer == EVERYWHERE else outer
+    return _tidy([box for a in outer for b in inner if (box := _meet(a, b)) is not None])
+
+
+def overlap(first: Boxes, second: Boxes) -> bool:
+    return any(_meet(a, b) is not None for a in first for b in second)
+
+
+def plainly_covers(outer: Boxes, inner: Boxes) -> bool:
+    """Whether each inner box lies within one outer box. Boxes may also cover jointly."""
+    return all(any(_meet(a, b) == b for a in outer) for b in inner)
+
+
+def _meet(a: Box, b: Box) -> Box | None:
+    conditions = dict(a)
+    for name, extent in b:
+        shared = conditions.get(name, extent)
+        conditions[name] = extent if shared == extent else extents.intersection(shared, extent)
+        if not conditions[name]:
+            return None
+    return tuple(sorted(conditions.items()))
+
+
+def _tidy(boxes: list[Box]) -> Boxes:
+    return EVERYWHERE if () in boxes else tuple(sorted(set(boxes)))
+
+
+def with_codes(scope: Scope, domain: Domain) -> Scope:
+    """`scope` with each alias replaced by its code, which no later alias can make ambiguous."""
+    return [{name: _with_codes(name, box[name], domain) for name in box} for box in scope]
+
+
+def _with_codes(dimension: str, condition: Condition, domain: Domain) -> Condition:
+    tree = domain.trees.get(dimension)
+    lists = {"in_": condition.in_, "not_in": condition.not_in}
+    if tree is None or all(name in tree.values for names in lists.values() for name in names or ()):
+        return condition
+
+    def code(name: str) -> str:
+        codes = tree.matches(name)
+        return codes[0] if len(codes) == 1 else name  # The checks report the rest.
+
+    coded = {field: [code(name) for name in names] for field, names in lists.items() if names}
+    return condition.model_copy(update=coded)
