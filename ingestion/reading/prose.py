@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 HAN = "\u3400-\u9fff"
+RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _WIDE = re.compile(f"[{HAN}\u3000-\u303f\uff00-\uffef]")
 _NUMERAL = "[〇零一二三四五六七八九十百千]+"
 _LABEL = (
@@ -12,6 +13,7 @@ _LABEL = (
 )
 _HEADING = (
     rf"第\s*(?:{_NUMERAL}|\d+)\s*(?:条|章|节|编|分编)(?:之{_NUMERAL})?(?:\s|$)"
+    rf"|附[件录表]? ?(?:{_NUMERAL}|\d+)?(?:[:：]|$)|(?i:annex|appendix|schedule|table|form) \w{{1,4}}$"
     r"|(?:Article|ARTICLE|Section|SECTION|Sec\.|§|CHAPTER|Chapter|PART|TITLE|ANNEX|SCHEDULE)"
     r"\s*[\dIVXL][\w.-]*(?:$|\s+[A-Z\[(–—-])|\d{1,3}(?:\.\d{1,3})+\s+[A-Z]"
 )
@@ -31,6 +33,11 @@ def tidy(text: str) -> str:
 
 def tidied(texts: Iterable[str]) -> list[str]:
     return [text for text in map(tidy, texts) if text]
+
+
+def raised(digits: str) -> str:
+    """As superscripts, so that a footnote's number can't be read as part of an amount."""
+    return digits.translate(str.maketrans("0123456789", RAISED))
 
 
 def opens_provision(line: str) -> bool:
