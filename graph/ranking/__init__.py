@@ -1,5 +1,10 @@
-"""Orders the rules that apply to a request by how well they answer its query."""
+"""Orders the rules that apply to a request by how well they answer its query.
 
-from graph.ranking.index import Selection, TextIndex, Wording
+Scores depend only on the query and on the wordings selected, bit for bit, so a past revision
+ranks as it did then. Whatever is summed over terms or rows is an integer for that reason.
+"""
+
+from graph.ranking.index import Selection, TextIndex
+from graph.ranking.terms import Wording
 
 __all__ = ["Selection", "TextIndex", "Wording"]

@@ -1,50 +1,64 @@
-"""An append-only index of wordings, scored by BM25 within a selection."""
+"""The index of wordings, and a selection of its rows that can be scored."""
 
-import math
-import re
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-_TERM = re.compile(r"(?=([一-鿿]{2}))|([a-z0-9]+)")
+from graph.ranking.bm25 import Bm25
+from graph.ranking.citations import citations, promote
+from graph.ranking.places import Places, Surroundings
+from graph.ranking.postings import Postings
+from graph.ranking.query import emphases
+from graph.ranking.terms import Wording, encode, fold
 
+QUERY_LENGTH = 4000  # Characters past these are not read.
 
-class Wording(NamedTuple):
-    text: str
-    document: str = ""
-    article: str = ""
-    heading: str = ""
-    phrasings: tuple[str, ...] = ()
-
-
-def _terms(text: str) -> Counter[str]:
-    return Counter(pair or word for pair, word in _TERM.findall(text.casefold()))
+_BATCH = 128  # wordings; few enough that no single call keeps the GIL from a serving thread
 
 
 class Selection:
-    def __init__(self, rows: list[Counter[str]]) -> None:
-        self._rows = rows
+    """The rows that apply to one request. It gets faster with use, so keep a large one."""
 
-    def scores(self, query: str) -> NDArray[np.float64]:
-        total = np.zeros(len(self._rows))
-        for term in _terms(query):
-            counts = np.array([row[term] for row in self._rows])
-            rarity = math.log((len(counts) + 1) / (np.count_nonzero(counts) + 0.5))
-            total += rarity * counts / (counts + 1)
-        return total
+    def __init__(self, postings: Postings, places: Places, rows: NDArray[np.int32]) -> None:
+        self._bm25 = Bm25(postings.among(rows), len(rows))
+        self._places = places.of(rows)
+        self._titles = places.titles
+        self._surroundings = Surroundings(self._places)
+
+    def scores(self, query: str) -> NDArray[np.float32]:
+        """One score for each selected row, in their order: higher is better, 0 is no match."""
+        folded = fold(query[:QUERY_LENGTH])
+        wanted = emphases(folded)
+        if not wanted or not len(self._places):
+            return np.zeros(len(self._places), np.float32)
+        scores = self._surroundings.scores(self._bm25.points(wanted))
+        if cited := list(citations(folded)):
+            promote(scores, cited, self._places, self._titles)
+        return scores
 
 
 class TextIndex:
+    """Append-only. One thread may extend it while others score rows that it has returned."""
+
     def __init__(self) -> None:
-        self._rows: list[Counter[str]] = []
+        self._postings = Postings()
+        self._places = Places()
+
+    def __len__(self) -> int:
+        return len(self._postings)
 
     def extend(self, wordings: Sequence[Wording]) -> range:
-        start = len(self._rows)
-        self._rows += [_terms(" ".join((*each[:4], *each.phrasings))) for each in wordings]
-        return range(start, len(self._rows))
+        """Adds the wordings, and returns their rows."""
+        rows = range(len(self), len(self) + len(wordings))
+        encoded = []
+        for start in range(0, len(wordings), _BATCH):
+            batch = slice(start, start + _BATCH)
+            encoded += encode(wordings[batch])
+            self._places.put(rows[batch], wordings[batch])
+        self._postings.extend(encoded)
+        return rows
 
     def select(self, rows: NDArray[np.int32]) -> Selection:
-        return Selection([self._rows[row] for row in rows.tolist()])
+        """`rows` are distinct, and in any order."""
+        return Selection(self._postings, self._places, rows)
