@@ -1,1 +1,25 @@
 """The one door to Claude."""
+
+from llm.claude import Claude, configured_model
+from llm.failures import Busy, CutShort, Malformed, ModelFailure, Refused, Rejected, TimedOut
+from llm.replies import Block, Forwarded, Message, Reply, Usage
+from llm.settings import Effort, ModelSettings
+
+__all__ = [
+    "Block",
+    "Busy",
+    "Claude",
+    "CutShort",
+    "Effort",
+    "Forwarded",
+    "Malformed",
+    "Message",
+    "ModelFailure",
+    "ModelSettings",
+    "Refused",
+    "Rejected",
+    "Reply",
+    "TimedOut",
+    "Usage",
+    "configured_model",
+]

@@ -1,0 +1,91 @@
+"""Asking a model one question, within a deadline, and getting an answer or a typed failure."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any, Unpack, overload
+
+from pydantic import BaseModel, ValidationError
+
+from llm.judging import S
+from llm.questions import Options, Question
+from llm.replies import Forwarded, Message, Reply
+from llm.settings import ModelSettings
+from rules.errors import Invalid
+
+
+def configured_model() -> "Claude | None":
+    """The model that the environment names: by a key, or by the address of a local server."""
+    try:
+        settings = ModelSettings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0]).upper()
+        variable = name if name.startswith("ANTHROPIC_") else f"INFORCE_{name}"
+        raise Invalid(f"{variable}: {problem['msg'].removeprefix('Value error, ')}") from None
+    return Claude(settings) if settings.anthropic_api_key or settings.model_url else None
+
+
+@dataclass(frozen=True)
+class Claude:
+    """Keeps no connection between calls, so it is safe to share across threads and forks."""
+
+    settings: ModelSettings
+
+    @property
+    def model(self) -> str:
+        return self.settings.model
+
+    @overload
+    def ask(
+        self,
+        system: str | Sequence[str],
+        messages: str | Sequence[Message],
+        *,
+        schema: type[S],
+        **options: Unpack[Options],
+    ) -> Reply[S]: ...
+
+    @overload
+    def ask(
+        self,
+        system: str | Sequence[str],
+        messages: str | Sequence[Message],
+        *,
+        schema: None = None,
+        **options: Unpack[Options],
+    ) -> Reply[None]: ...
+
+    def ask(
+        self,
+        system: str | Sequence[str],
+        messages: str | Sequence[Message],
+        *,
+        schema: type[BaseModel] | None = None,
+        **options: Unpack[Options],
+    ) -> Reply[BaseModel | None]:
+        """Blocks until the whole answer is in, or raises a ModelFailure. Never a partial answer.
+
+        Give `system` in parts, the least changeable first, for each to end a cached prefix.
+        From a coroutine, call this in a thread.
+        """
+        from llm.streaming import answer  # imports the SDK, which is slow
+
+        question = Question(system, messages, schema, options)
+        # Only cancellation can end a call that trickles, so each runs in a loop of its own.
+        return asyncio.run(answer(self.settings, question))
+
+    async def forward(
+        self, request: Mapping[str, Any], headers: Mapping[str, str] | None = None
+    ) -> Forwarded:
+        """Sends a raw Messages API request, once, under our key. Any status is passed back.
+
+        Of `headers`, only the API's version and betas go along. Raises Busy or TimedOut if
+        no answer comes; a stream that breaks later ends with an `error` event.
+        """
+        # The first import takes about a second, which other requests must not wait for.
+        await asyncio.to_thread(import_module, "llm.forwarding")
+        from llm.forwarding import forward
+
+        return await forward(self.settings, request, headers or {})

@@ -1,0 +1,54 @@
+"""The ways in which a question goes unanswered. Each says what is worth trying next."""
+
+from llm.replies import Reply, Usage
+from rules.errors import Unavailable
+
+
+class ModelFailure(Unavailable):
+    retryable = False
+    """The same request may succeed later."""
+    cut_short = False
+    """A smaller request, or a larger `max_tokens`, may succeed."""
+
+    def __init__(
+        self, message: str, *, reply: Reply[None] | None = None, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.reply = reply
+        """What the model did write, to replay when asking for a repair. It is never an answer."""
+        self.retry_after = retry_after
+        """The seconds that the server asked us to wait."""
+        self.usage = Usage()
+        """What the question cost, retries included."""
+
+
+class Busy(ModelFailure):
+    """Rate limited, overloaded, out of reach or broken off, on every attempt."""
+
+    retryable = True
+
+
+class TimedOut(ModelFailure):
+    """The deadline passed."""
+
+    retryable = True
+
+
+class Malformed(ModelFailure):
+    """The model finished, but not with what was asked for."""
+
+    retryable = True
+
+
+class CutShort(ModelFailure):
+    """The request or its reply did not fit."""
+
+    cut_short = True
+
+
+class Refused(ModelFailure):
+    """The model declined to answer."""
+
+
+class Rejected(ModelFailure):
+    """The server won't take the request: a wrong key or model name, say, or no credit."""

@@ -1,0 +1,54 @@
+"""Whether a finished reply is an answer, and the value that it holds."""
+
+import re
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from llm.failures import CutShort, Malformed, ModelFailure, Refused
+from llm.replies import Reply
+
+S = TypeVar("S", bound=BaseModel)
+
+_BAD_ENDS: dict[str, tuple[type[ModelFailure], str]] = {
+    "max_tokens": (CutShort, "the model's reply was cut short at its limit of tokens"),
+    "model_context_window_exceeded": (CutShort, "the model's context window filled up"),
+    "refusal": (Refused, "the model declined to answer"),
+    "schema_enforcement_failed": (Malformed, "the model's reply did not follow its schema"),
+    "tool_use": (Malformed, "the model called a tool, though it was offered none"),
+    "pause_turn": (Malformed, "the model paused its turn, though it has no tool to wait for"),
+}
+_FENCED = re.compile(r"^```\w*\s*$(.*?)^```\s*$", re.DOTALL | re.MULTILINE)
+_PROBLEMS_SHOWN = 5
+
+
+def require_answer(reply: Reply[None], stop_reason: str, explanation: str | None) -> None:
+    if stop_reason not in ("end_turn", "stop_sequence"):
+        unknown = (Malformed, f"the model stopped for an unknown reason, {stop_reason!r}")
+        failure, cause = _BAD_ENDS.get(stop_reason, unknown)
+        raise failure(f"{cause}: {explanation}" if explanation else cause, reply=reply)
+    if not reply.text.strip():
+        # No reply is attached, since the API refuses an empty turn when it is replayed.
+        raise Malformed("the model's reply was empty")
+
+
+def value_of(reply: Reply[None], schema: type[S]) -> S:
+    try:
+        return schema.model_validate_json(_json_within(reply.text))
+    except ValidationError as error:
+        problems = "; ".join(
+            f"{'.'.join(map(str, problem['loc']))[:100] or 'the reply'}: {problem['msg']}"
+            for problem in error.errors(include_input=False)[:_PROBLEMS_SHOWN]
+        )
+    raise Malformed(f"the model's reply did not follow its schema: {problems}", reply=reply)
+
+
+def _json_within(text: str) -> str:
+    """A server that doesn't enforce the schema lets its model think aloud, chat and use fences."""
+    text = text.strip()
+    if text.startswith("<think>"):
+        text = text.partition("</think>")[2]
+    if len(fenced := _FENCED.findall(text)) == 1:
+        text = fenced[0]
+    start, end = text.find("{"), text.rfind("}")
+    return text[start : end + 1] if 0 <= start < end else text

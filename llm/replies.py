@@ -1,0 +1,64 @@
+"""What comes back from a model, in plain types that owe nothing to the SDK."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import astuple, dataclass
+from operator import add
+from typing import Any, Generic, Literal, TypedDict, TypeVar
+
+Block = dict[str, Any]
+"""A content block of the Messages API, as JSON."""
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Message(TypedDict):
+    role: Literal["user", "assistant"]
+    content: str | Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """As the server reported it. A broken stream never reports its output, which is left out."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    """Only those that were neither read from the cache nor written to it."""
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+    @property
+    def tokens(self) -> int:
+        cached = self.cache_read_tokens + self.cache_write_tokens
+        return self.input_tokens + self.output_tokens + cached
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(add, astuple(self), astuple(other)))
+
+
+@dataclass(frozen=True)
+class Reply(Generic[T_co]):
+    content: list[Block]
+    value: T_co
+    """An instance of the schema, or None if none was given."""
+    usage: Usage
+    """Retries included."""
+    model: str
+
+    @property
+    def text(self) -> str:
+        return "".join(block["text"] for block in self.content if block["type"] == "text")
+
+    def as_message(self) -> Message:
+        """This turn, to replay in a later one. Thinking blocks must go back unchanged."""
+        return {"role": "assistant", "content": self.content}
+
+
+@dataclass(frozen=True)
+class Forwarded:
+    """A server's answer as it came. Reading `body` to its end closes it; else await `close`."""
+
+    status: int
+    headers: dict[str, str]
+    body: AsyncIterator[bytes]
+    close: Callable[[], Awaitable[None]]

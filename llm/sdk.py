@@ -1,0 +1,71 @@
+"""The SDK's client, and its errors in our terms."""
+
+import time
+from email.utils import parsedate_to_datetime
+from urllib.parse import urlsplit
+
+import httpx2
+from anthropic import APIError, APIStatusError, APITimeoutError, AsyncAnthropic
+
+from llm.failures import Busy, CutShort, ModelFailure, Rejected
+from llm.settings import ModelSettings
+
+TRANSPORT_ERRORS = (APIError, httpx2.HTTPError)
+
+_CONNECT_SECONDS = 10
+_PASSING_STATUSES = (408, 409, 429)
+# An error inside a stream has status 200, so only its type tells whether it will pass.
+_LASTING_TYPES = (
+    *("invalid_request_error", "authentication_error", "billing_error"),
+    *("permission_error", "not_found_error"),
+)
+_HINTS = {
+    401: "; check ANTHROPIC_API_KEY",
+    404: "; check INFORCE_MODEL and the server's address",
+}
+
+
+def client(settings: ModelSettings) -> AsyncAnthropic:
+    key = settings.anthropic_api_key
+    return AsyncAnthropic(
+        # Given no key at all, the SDK would find credentials on disk and send those.
+        api_key=key.get_secret_value() if key else "none",
+        base_url=settings.url or "https://api.anthropic.com",
+        timeout=httpx2.Timeout(settings.model_silence, connect=_CONNECT_SECONDS),
+        # Its own retries skip errors in mid-stream, and obey any Retry-After however long.
+        max_retries=0,
+    )
+
+
+def failure_of(error: Exception, settings: ModelSettings) -> ModelFailure:
+    if isinstance(error, APIStatusError):
+        return _status_failure(error)
+    server = urlsplit(settings.url).netloc.rpartition("@")[2] if settings.url else "Anthropic"
+    if isinstance(error, APITimeoutError | httpx2.TimeoutException):
+        return Busy(f"the model's server at {server} stopped responding")
+    cause = error.__cause__ or error
+    return Busy(f"the connection to the model's server at {server} failed: {cause!r:.200}")
+
+
+def _status_failure(error: APIStatusError) -> ModelFailure:
+    status, headers = error.status_code, error.response.headers
+    said = f"{error.type or status}: {error.api_message or error.message!s:.300}"
+    if status == 413 or (status == 400 and "too long" in said):
+        return CutShort(f"the request is too large for the model ({said})")
+    if status == 200:
+        will_pass = error.type not in _LASTING_TYPES
+    else:
+        will_pass = status in _PASSING_STATUSES or status >= 500
+    if will_pass and headers.get("x-should-retry") != "false":
+        wait = _seconds(headers.get("retry-after", ""))
+        return Busy(f"the model is unavailable for now ({said})", retry_after=wait)
+    return Rejected(f"the model's server refused the request ({said}){_HINTS.get(status, '')}")
+
+
+def _seconds(retry_after: str) -> float | None:
+    if retry_after.replace(".", "", 1).isdecimal():
+        return float(retry_after)
+    try:
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    except (ValueError, OverflowError):
+        return None
