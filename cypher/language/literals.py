@@ -14,8 +14,10 @@ from rules.model import MAX_VALUES
 
 MAX_DEPTH = 4
 MAX_DIGITS = 40
+MAX_LOOSE_PARTS = 200_000
+"""Bounds the parts that cost far more memory than text, and that no other limit counts."""
 
-# Every repeat is possessive, so that no input can make the match backtrack.
+# Repeats are possessive, so that no input makes the match backtrack. A run of ';' counts as one.
 _TOKEN = re.compile(
     r"""(?: [\s\ufeff]++ | //[^\r\n]*+ | /\*.*?\*/ )*+
     (?: (?P<mark>     [][(){}:,;<>=*-] )
@@ -25,7 +27,7 @@ _TOKEN = re.compile(
       | (?P<backtick> (?:`[^`]*+`)++ )
       | (?P<other>    /\* | . )
       | (?P<end>      \Z )
-    )""",
+    ) (?: (?<=;) [\s;]++ )?""",
     re.VERBOSE | re.DOTALL,
 )
 _STRING_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\.", re.DOTALL)
@@ -58,6 +60,7 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self._matches = _TOKEN.finditer(text)
+        self._nested_maps = 0
         self.token = ""
         self.advance()
 
@@ -142,6 +145,9 @@ class Tokens:
         if depth > MAX_DEPTH:
             raise Mistake(at, f"lists and maps may be nested {MAX_DEPTH} deep at most")
         if not self.accept("["):
+            self._nested_maps += 1
+            if self._nested_maps > MAX_LOOSE_PARTS:
+                raise Mistake(at, f"a draft may have {MAX_LOOSE_PARTS:,} nested maps at most")
             return self.properties(depth)
         values: list[object] = []
         for _ in self._items("]"):

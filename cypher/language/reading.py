@@ -49,8 +49,10 @@ class _Reader:
         self._used_scopes: set[Node] = set()
         self._reused_values = 0
 
-    def add(self, element: Node | Edge) -> None:
-        if isinstance(element, Edge):
+    def add(self, element: Node | Edge | None) -> None:
+        if element is None:
+            self._end_statement()
+        elif isinstance(element, Edge):
             self._add_edge(element)
         elif element.matched:
             _refuse_labels(element, ("Entry", *_ENTRIES))
@@ -59,14 +61,18 @@ class _Reader:
             self._add_node(element, _kind(element))
 
     def finish(self) -> ChangeSet:
-        for scope in self._scopes:
-            if scope not in self._used_scopes:
-                raise Mistake(scope.at, "nothing APPLIES_TO this Scope, so it would limit no rule")
         lists = {
             name: [self._finished(one) if isinstance(one, Node) else one for one in members]
             for name, members in self._lists.items()
         }
         return ChangeSet.model_validate({"title": self._title, **lists})
+
+    def _end_statement(self) -> None:
+        for scope in self._scopes:
+            if scope not in self._used_scopes:
+                raise Mistake(scope.at, "nothing APPLIES_TO this Scope, so it would limit no rule")
+        self._scopes.clear()
+        self._used_scopes.clear()
 
     def _finished(self, node: Node) -> object:
         kind, boxes = _kind(node), self._boxes_of[node]

@@ -12,7 +12,7 @@ relation  = "[" [name] ":" name [properties] "]"
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cypher.language.literals import Properties, Tokens
+from cypher.language.literals import MAX_LOOSE_PARTS, Properties, Tokens
 from cypher.language.mistakes import Mistake, quoted
 
 _CORRECT = "to change an entry, write it whole as CREATE (:Correction:PolicyRule {…})"
@@ -45,16 +45,18 @@ class Edge:
 
 
 class Statements(Tokens):
-    """Yields each node once, ahead of the edges that use it."""
+    """Yields each node once, ahead of the edges that use it, and None after each statement."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self._variables: dict[str, Node] = {}
+        self._nodes_in_statement = 0
 
-    def __iter__(self) -> Iterator[Node | Edge]:
+    def __iter__(self) -> Iterator[Node | Edge | None]:
         while self.kind != "end":
             if self.accept(";"):
-                self._variables = {}
+                self._variables, self._nodes_in_statement = {}, 0
+                yield None
             elif self.accept_keyword("CREATE"):
                 yield from self._create()
             elif self.accept_keyword("MATCH"):
@@ -65,6 +67,7 @@ class Statements(Tokens):
                 raise Mistake(self.at, f"a draft can't use {self.token.upper()}; {instead}")
             else:
                 raise self.unexpected("CREATE, MATCH or ';'")
+        yield None
 
     def _create(self) -> Iterator[Node | Edge]:
         yield from self._path()
@@ -123,6 +126,9 @@ class Statements(Tokens):
         """The node that stands here, and whether this is its first mention."""
         at = self.at
         self.expect("(")
+        self._nodes_in_statement += 1
+        if self._nodes_in_statement > MAX_LOOSE_PARTS:
+            raise Mistake(at, f"a statement may name {MAX_LOOSE_PARTS:,} nodes at most")
         name = self.name("a variable") if self.at_name() else ""
         labels = {}
         while self.accept(":"):
