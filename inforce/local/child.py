@@ -1,6 +1,7 @@
 """One supervised program, and the process that is running it just now."""
 
 import os
+import re
 import signal
 import subprocess
 import time
@@ -12,6 +13,8 @@ from pathlib import Path
 from inforce.local import orphans
 from inforce.local.data import DataFolder, write_private
 from rules.errors import Unavailable
+
+COMPLAINT = re.compile(r"(?=\S).*(error|exception|failed)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Process:
                     stdout=None if child.shows_output else log,
                     stderr=log,
                     start_new_session=True,
+                    umask=0o077,
                 )
             except OSError as error:
                 raise Unavailable(f"Could not start {child.name}: {error}.") from error
@@ -58,12 +62,15 @@ class Process:
         status = self._popen.wait()
         if status < 0:
             return f"{self.child.name} was ended by signal {-status} (log: {self._log})"
+        return f"{self.child.name} exited with status {status}: {self._cause()} (log: {self._log})"
+
+    def _cause(self) -> str:
+        """The last complaint in this process's output, skipping stack frames and farewells."""
         with self._log.open("rb") as log:
             log.seek(max(self._log_start, self._log.stat().st_size - 65536))
-            lines = log.read().decode(errors="replace").strip().splitlines()
-        # Java ends a failure with stack frames; its cause is the last line that is not indented.
-        cause = next((line for line in reversed(lines) if line[:1].strip()), "no message")
-        return f"{self.child.name} exited with status {status}: {cause[:300]} (log: {self._log})"
+            lines = log.read().decode(errors="replace").strip().splitlines() or ["no message"]
+        complaints = [line for line in lines if COMPLAINT.match(line)]
+        return (complaints or lines)[-1].strip().removeprefix("Error: ")[:300]
 
     def ask_to_stop(self) -> None:
         self._popen.terminate()

@@ -77,10 +77,12 @@ def fetch_conda_package(spec: str, target: Path, settings: LocalSettings) -> Non
     try:
         asyncio.run(install())
     except (GatewayError, InstallerError, InvalidChannelError, SolverError) as error:
-        raise Unavailable(f"Could not download {spec}: {_root_cause(error)}.") from error
+        cause = _root_cause(error)
+        raise Unavailable(f"Could not install {spec} from conda-forge: {cause}.") from error
 
 
 def _root_cause(error: BaseException) -> str:
     while cause := error.__cause__ or error.__context__:
         error = cause
-    return " ".join(str(error).split()).rstrip(".")
+    # Rattler writes its whole chain of causes into one message.
+    return " ".join(str(error).rpartition("Caused by:")[2].split()).rstrip(".")

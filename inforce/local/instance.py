@@ -44,7 +44,8 @@ def running(directory: Path, port: int, settings: LocalSettings) -> Iterator[Ins
             _subcommand("worker", variables),
             _subcommand("beat", variables),
         )
-        demo = _subcommand("demo", {**variables, "INFORCE_URL": url, "INFORCE_TOKEN": token})
+        client = {"INFORCE_URL": url, "INFORCE_TOKEN": token, "no_proxy": LOOPBACK}
+        demo = _subcommand("demo", variables | client)
         with folder.announcing(url):
             yield Instance(url, notice, replace(demo, shows_output=True), supervisor)
 

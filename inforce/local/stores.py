@@ -1,5 +1,9 @@
-"""Neo4j and Redis as children: on loopback, with generated passwords, in the data folder."""
+"""Neo4j and Redis as children: on loopback, with generated passwords, in the data folder.
 
+Relative paths here start at the data folder, which is every child's working directory.
+"""
+
+import subprocess
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -23,35 +27,43 @@ JAVA_OPTIONS = (
     "-Dlog4j2.disable.jmx=true",
     "-Dfile.encoding=UTF-8",
     "-Xms128m",
+    "-Xlog:cds*=off",
     "-XX:+ExitOnOutOfMemoryError",
 )
 
 
-def neo4j(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[str, str]]:
-    """Install and configure Neo4j. Gives the child to start, and the variables that reach it."""
+def start_stores(supervisor: Supervisor, settings: LocalSettings) -> dict[str, str]:
+    """Start each store whose address was not given. Returns the variables that reach those."""
+    wanted = [(_neo4j, settings.neo4j_uri), (_redis, settings.redis_url)]
+    prepared = [prepare(supervisor, settings) for prepare, address in wanted if address is None]
+    supervisor.start(*(child for child, _ in prepared))
+    return {name: value for _, variables in prepared for name, value in variables.items()}
+
+
+def _neo4j(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[str, str]]:
+    java, jars = programs.java(settings), programs.neo4j_jars(settings)
     home, port = supervisor.folder.root / "neo4j", free_port()
     password = supervisor.folder.secret("neo4j-password")
-    java: list[str | Path] = [programs.java(settings), "-cp", programs.neo4j_jars(settings) / "*"]
     write_private(home / "conf" / "neo4j.conf", _lines(_neo4j_configuration(port, settings)))
     if not (home / "data" / "dbms" / "auth.ini").exists():
         # In a file of arguments, the password stays out of the process list.
         arguments = home / "conf" / "set-password"
         write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
-        command = [*java, "-XX:TieredStopAtLevel=1", f"@{arguments}"]
         supervisor.run(
-            Child("neo4j", command, {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")})
+            Child(
+                "neo4j",
+                [java, "-XX:TieredStopAtLevel=1", "-cp", jars / "*", f"@{arguments}"],
+                {"NEO4J_HOME": "neo4j", "NEO4J_CONF": "neo4j/conf"},
+            )
         )
         arguments.unlink()
+    heap = f"-Xmx{settings.neo4j_heap // MIB}m"
     child = Child(
         "neo4j",
         [
-            *java,
-            *JAVA_OPTIONS,
-            f"-Xmx{settings.neo4j_heap // MIB}m",
+            *(java, heap, *JAVA_OPTIONS, *_class_archive(java, heap, jars), "-cp", jars / "*"),
             "org.neo4j.server.CommunityEntryPoint",
-            f"--home-dir={home}",
-            f"--config-dir={home / 'conf'}",
-            "--console-mode",
+            *("--home-dir=neo4j", "--config-dir=neo4j/conf", "--console-mode"),
         ],
         is_ready=partial(replies, port, BOLT_GREETING, BOLT_VERSION),
         seconds_to_stop=60,
@@ -61,6 +73,17 @@ def neo4j(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[
         "INFORCE_NEO4J_USER": "neo4j",
         "INFORCE_NEO4J_PASSWORD": password,
     }
+
+
+def _class_archive(java: Path, heap: str, jars: Path) -> list[str]:
+    """Options by which the first stop saves the loaded classes, and later starts reuse them."""
+    build = java.stat()
+    archive = jars / f"classes-{build.st_ino}-{build.st_mtime_ns}.jsa"
+    if archive.exists():
+        return [f"-XX:SharedArchiveFile={archive}"]
+    # A Java that came without an archive of its own classes refuses to start with this option.
+    probe = subprocess.run([java, heap, "-Xshare:on", "-version"], capture_output=True)
+    return [] if probe.returncode else [f"-XX:ArchiveClassesAtExit={archive}"]
 
 
 def _neo4j_configuration(port: int, settings: LocalSettings) -> list[str]:
@@ -82,18 +105,18 @@ def _neo4j_configuration(port: int, settings: LocalSettings) -> list[str]:
     ]
 
 
-def redis(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[str, str]]:
-    """Install and configure Redis. Gives the child to start, and the variable that reaches it."""
+def _redis(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[str, str]]:
     home, port = supervisor.folder.root / "redis", free_port()
     password = supervisor.folder.secret("redis-password")
     configuration = [
         f"bind {LOOPBACK}",
         f"port {port}",
         f"requirepass {password}",
-        # Relative to the data folder, where every child starts.
         "dir redis",
         "appendonly yes",
         'save ""',
+        # Redis and Valkey read each other's command logs, but not each other's snapshots.
+        "aof-use-rdb-preamble no",
         # A process title would overwrite the mark by which an orphan is known.
         "set-proc-title no",
     ]
@@ -110,11 +133,3 @@ def redis(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict[
 
 def _lines(lines: Iterable[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
-
-
-def start_stores(supervisor: Supervisor, settings: LocalSettings) -> dict[str, str]:
-    """Start each store whose address was not given. Returns the variables that reach those."""
-    wanted = [(neo4j, settings.neo4j_uri), (redis, settings.redis_url)]
-    prepared = [prepare(supervisor, settings) for prepare, address in wanted if address is None]
-    supervisor.start(*(child for child, _ in prepared))
-    return {name: value for _, variables in prepared for name, value in variables.items()}
