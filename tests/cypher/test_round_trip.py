@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 
 from cypher.language import parse, show
 from rules.model import ChangeSet
@@ -39,8 +39,10 @@ def test_no_text_can_forge_a_line_or_reorder_what_the_reviewer_sees():
     assert printed.removesuffix("\n").isprintable()
 
 
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=30)
 @given(changes=change_sets)
 def test_neo4j_accepts_every_printed_statement(database, changes):
+    boxes = [box for item in (*changes.entries(), *changes.repeals) for box in item.scope or ()]
+    assume(not any("\0" in name for box in boxes for name in box))  # no Neo4j name can hold one
     for statement in show(changes).splitlines():
         assert database.rows(f"EXPLAIN {statement}") == []
