@@ -85,3 +85,20 @@ def table_row(cells: Iterable[list[str]]) -> list[str]:
 
 def _holds_a_document(cell: list[str]) -> bool:
     return len(cell) > _MAX_CELL_PARAGRAPHS or sum(map(opens_heading, cell)) > 1
+
+
+def struck(text: str) -> str:
+    """Text with a line through it must not pass for wording that stands."""
+    return f"~~{text}~~" if text.strip() else text
+
+
+def list_label(number: int, style: str) -> str:
+    """`style` is how the list writes its first number: 1, a, A, i or I."""
+    label = str(number)
+    if style in ("a", "A") and 0 < number <= 260:
+        label = chr(ord("a") + (number - 1) % 26) * ((number - 1) // 26 + 1)
+    elif style in ("i", "I") and 0 < number < 100:
+        tens = ("", "x", "xx", "xxx", "xl", "l", "lx", "lxx", "lxxx", "xc")
+        units = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+        label = tens[number // 10] + units[number % 10]
+    return f"{label.upper() if style.isupper() else label}."

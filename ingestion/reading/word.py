@@ -1,48 +1,102 @@
 """Word documents, and the RTF and OpenDocument files that pass for them."""
 
+import re
+import struct
+import zlib
 from collections.abc import Iterator
+from html import unescape
+from io import BytesIO
+from zipfile import BadZipFile, ZipFile
 
 import anydoc
 
 from ingestion.reading.formats import PASSWORD
 from ingestion.reading.model import Reading
-from ingestion.reading.prose import table_row, tidied
+from ingestion.reading.numerals import ChineseNumerals
+from ingestion.reading.prose import list_label, struck, table_row, tidied
 from rules.errors import Invalid, TooLarge
+
+_MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
+_RUN_TEXT = re.compile(r"<w:t(?: [^<>]*)?>([^<]*)")
+_DAMAGE = (BadZipFile, zlib.error, struct.error, OSError, EOFError, IndexError, ValueError)
+_LIST_STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
 def read(data: bytes) -> Reading:
+    kind, numerals, margins = str(anydoc.format_from_bytes(data)), ChineseNumerals(), []
     try:
+        # The file as it came goes first, so that anydoc's limits and checks guard the rest.
         document = anydoc.to_document(data)
+        flagged = data
+        if kind == "docx":
+            flagged, margins = numerals.flag_docx(data), _margins(data)
+        elif kind == "doc":
+            flagged = numerals.flag_doc(data)
+        if flagged != data:
+            document = anydoc.to_document(flagged)
     except anydoc.EncryptedError:
         raise Invalid(PASSWORD) from None
     except anydoc.ResourceLimitError as error:
         raise TooLarge(f"the document is too large or too deeply nested: {error}") from None
-    except anydoc.ConvertError as error:
+    except (anydoc.ConvertError, *_DAMAGE) as error:
         raise Invalid(f"the file is corrupt: {error}") from None
-    return Reading(
-        str(anydoc.format_from_bytes(data)),
-        list(_paragraphs(document.blocks)),
-        notes=[" ".join(_paragraphs(note.blocks)) for note in document.notes],
-    )
+    paragraphs = tidied(map(numerals.spell_out, _paragraphs(document.blocks)))
+    if not paragraphs and document.assets:
+        raise Invalid("the document holds only pictures; save scanned pages as a PDF")
+    notes = tidied(numerals.spell_out(" ".join(_paragraphs(n.blocks))) for n in document.notes)
+    return Reading(kind, paragraphs, margins=margins, notes=notes)
+
+
+def _margins(data: bytes) -> list[str]:
+    with ZipFile(BytesIO(data)) as package:
+        parts = [package.read(name) for name in package.namelist() if _MARGIN_PART.fullmatch(name)]
+    lines = (line for part in parts for line in part.decode(errors="replace").split("</w:p>"))
+    texts = tidied(unescape("".join(_RUN_TEXT.findall(line))) for line in lines)
+    return [text for text in dict.fromkeys(texts) if len(text.strip("-–—－ ")) > 3]
 
 
 def _paragraphs(blocks: list[anydoc.Block]) -> Iterator[str]:
     for block in blocks:
         if listing := block.list:
-            for number, item in enumerate(listing.items, listing.start):
-                first, *rest = list(_paragraphs(item.blocks)) or [""]
-                yield from tidied([f"{item.marker_label or f'{number}.'} {first}", *rest])
+            yield from _items(listing)
         elif table := block.table:
-            for row in table.grid:
-                yield from table_row(list(_paragraphs(s.cell.blocks)) for s in row if s.cell)
-        elif block.blocks:
-            yield from _paragraphs(block.blocks)
+            yield from _rows(table.grid)
+        elif inner := block.blocks:
+            yield from _paragraphs(inner)
         else:
             yield from tidied((block.text or _text(block.content or [])).split("\n"))
 
 
+def _items(listing: anydoc.List) -> Iterator[str]:
+    for number, item in enumerate(listing.items, listing.start):
+        label, blocks = item.marker_label, item.blocks
+        only_nests = blocks and blocks[0].kind == "list"
+        if not label and listing.marker != "bullet" and not only_nests:
+            label = list_label(number, _LIST_STYLES.get(listing.marker, "1"))
+        first, *rest = list(_paragraphs(blocks)) or [""]
+        yield from tidied([f"{label or ''} {first}", *rest])
+
+
+def _rows(grid: list[list[anydoc.CellSlot]]) -> Iterator[str]:
+    above: dict[int, list[str]] = {}
+    for row in grid:
+        cells = []
+        for column, slot in enumerate(row):
+            if cell := slot.cell:
+                above[column] = list(_paragraphs(cell.blocks))
+                cells.append(above[column])
+            elif slot.origin_col == column:
+                # A label merged down several rows belongs to each of them.
+                cells.append(above[column] if sum(map(len, above[column])) < 200 else [])
+        yield from table_row(cells)
+
+
 def _text(inlines: list[anydoc.Inline]) -> str:
-    return "".join(
-        "\n" if inline.kind == "line_break" else inline.text or _text(inline.content or [])
-        for inline in inlines
-    )
+    return "".join(map(_inline, inlines))
+
+
+def _inline(inline: anydoc.Inline) -> str:
+    if inline.kind == "line_break":
+        return "\n"
+    text = inline.text or _text(inline.content or [])
+    return struck(text) if inline.style and inline.style.strike else text
