@@ -1,0 +1,69 @@
+"""Rules kept in a spreadsheet: one row, one rule."""
+
+from dataclasses import asdict
+
+from ingestion.reading.formats import format_of
+from ingestion.tables.rows import MAX_MISTAKES, Table
+from ingestion.tables.sheets import HEADER_WITHIN, Sheet, csv_sheets
+from ingestion.tables.templates import template
+from rules.domain import Domain
+from rules.errors import InForceError, Invalid, TooLarge
+from rules.model import MAX_EDGES, ChangeSet
+
+__all__ = ["is_table", "read_table", "template"]
+
+
+def is_table(data: bytes, filename: str) -> bool:
+    """By content. The name decides only for plain text with no header that can be recognised."""
+    try:
+        kind = format_of(data)
+        if kind != "text":
+            return kind in ("xlsx", "ods")
+        if filename.lower().endswith((".csv", ".tsv")):
+            return True
+        # A Markdown document may well hold a table with such a header.
+        return any(
+            sheet.header[1][0] and len(sheet.header[1]) > 2 and sheet.header[0] <= 5
+            for sheet in csv_sheets(data)
+        )
+    except InForceError:
+        return False  # Reading it as a document names the cause.
+
+
+def read_table(data: bytes, domain: Domain, title: str) -> ChangeSet:
+    """Raises one `Invalid` for all mistakes. Its `errors` give each one's sheet, row and column."""
+    table = Table(domain)
+    for sheet in _sheets(data):
+        table.add(sheet)
+    if mistakes := table.mistakes:
+        count = f"{len(mistakes)}{' or more' if len(mistakes) == MAX_MISTAKES else ''}"
+        heading = f"the table has {count} error{'s' if len(mistakes) > 1 else ''}:"
+        raise Invalid("\n".join([heading, *map(str, mistakes)]), errors=list(map(asdict, mistakes)))
+    if not table.rules:
+        raise Invalid("the table has a header but no rules")
+    if max(len(table.repeals), len(table.overrides)) > MAX_EDGES:
+        raise TooLarge(f"the table replaces or overrides more than {MAX_EDGES:,} rules; split it")
+    return ChangeSet(
+        title=title[:1_000] or None,
+        rules=table.rules,
+        repeals=table.repeals,
+        overrides=table.overrides,
+    )
+
+
+def _sheets(data: bytes) -> list[Sheet]:
+    kind = format_of(data)
+    if kind == "text":
+        sheets = csv_sheets(data)
+    elif kind == "xlsx" and data.startswith(b"PK"):
+        from ingestion.tables.workbook import workbook_sheets
+
+        sheets = workbook_sheets(data)
+    else:
+        raise Invalid("a table must be CSV or XLSX; save this file as one of them")
+    if not sheets:
+        raise Invalid(
+            f"no header in the first {HEADER_WITHIN} rows: one row must name the columns id, text "
+            "and effective_from (编号, 内容, 生效日期), as the template does"
+        )
+    return sheets

@@ -1,0 +1,76 @@
+"""CSV and XLSX files as rows of cells."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from io import StringIO
+from itertools import chain, islice
+
+from ingestion.reading.decoding import decode
+from ingestion.tables.columns import FIELDS, plain
+from rules.errors import Invalid
+
+HEADER_WITHIN = 30
+_DELIMITERS = ",;\t|，"
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    """A cell whose value is unknown. Taking it for empty could widen a rule."""
+
+    cause: str
+
+
+Cell = str | int | float | date | Unreadable
+Row = tuple[int, list[Cell]]
+"""The number that a spreadsheet shows beside the row, and its cells."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str | None
+    header: Row
+    rows: Iterator[Row]
+    decimal_comma: bool = False
+    """Whether the file looks saved where 1,5 means one and a half."""
+
+
+def sheet_of(name: str | None, rows: Iterable[Row], decimal_comma: bool = False) -> Sheet | None:
+    """The rows from the header on, if there is a header. A title may stand above it."""
+    filled = (row for row in rows if any(cell != "" for cell in row[1]))
+    top: list[Row] = []
+    for row in islice(filled, HEADER_WITHIN):
+        top.append(row)
+        if _known(row[1]) > 2:
+            break
+    header = max(top, key=lambda row: _known(row[1]), default=None)
+    if header is None or _known(header[1]) < 2:
+        return None
+    return Sheet(name, header, chain(top[top.index(header) + 1 :], filled), decimal_comma)
+
+
+def _known(cells: list[Cell]) -> int:
+    return len({FIELDS.get(plain(cell)) for cell in cells if isinstance(cell, str)} - {None})
+
+
+def csv_sheets(data: bytes) -> list[Sheet]:
+    text = decode(data)
+    for delimiter in _DELIMITERS:
+        # Quoting can be judged only once the delimiter is known.
+        if sheet_of(None, _csv_rows(text[:65_536], delimiter, strict=False)):
+            sheet = sheet_of(None, _csv_rows(text, delimiter, strict=True), delimiter == ";")
+            return [sheet] if sheet else []
+    return []
+
+
+def _csv_rows(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
+    lines = StringIO(text, newline=None)
+    number = 0
+    try:
+        for number, cells in enumerate(
+            csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict), 1
+        ):
+            yield number, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise Invalid(f"row {number + 1} is not valid CSV ({error}); check its quotes") from None
