@@ -12,7 +12,7 @@ Language = Literal["zh", "en"]
 class Found(Model, Generic[T]):
     value: T
     quote: str
-    """Word for word from one paragraph, a margin or the title. Empty if the uploader gave it."""
+    """Word for word from the text, a margin or the title. Empty if the uploader gave it."""
     inferred: bool = False
     """The words imply the value without stating it."""
 
@@ -32,6 +32,8 @@ class Article(Model):
     effective_from: Found[date] | None = None
     """Set only where it differs from the document's."""
     effective_to: Found[date] | None = None
+    undated: bool = False
+    """It does not start with the document, but on a day that the text doesn't give."""
 
 
 class Amendment(Model):
@@ -75,6 +77,8 @@ class Extraction(Model):
     amended_on: Found[Amendment] | None = None
     region: Found[str] | None = None
     """The narrowest place, as a code of the built-in tree: CN, CN-SH, 310115, GB-ENG."""
+    places: list[Found[str]] = []
+    """Where the text applies in several places, each of them. `region` then only encloses them."""
     repeals: list[Found[Repealed]] = []
     consultation: Found[bool] | None = None
     """Set for a consultation draft or a proposed rule, which has no dates and repeals nothing."""

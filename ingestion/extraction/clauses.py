@@ -1,0 +1,123 @@
+"""A document's own sentences, in a plain spelling for patterns to match. Quoted text is left out."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from ingestion.extraction.outline import Outline
+from ingestion.extraction.results import Language
+from ingestion.extraction.shapes import LIST_LABEL, is_sentence
+
+Place = Literal["front", "article", "annex"]
+
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
+_PLAIN_ZH = _NARROW | str.maketrans(",;:．／－〖〗", "，；：./-【】")
+_PLAIN_EN = str.maketrans("\u2011\u2010", "--")
+_ABBREVIATIONS = ("No", "Nos", "Sec", "Art", "Reg", "Pub", "Vol", "Stat", "Cap", "Inc", "St", "Sept")
+_ABBREVIATIONS += ("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in (*_ABBREVIATIONS, "[A-Za-z]"))
+_BREAK = {
+    "zh": re.compile(r"(?<=[。！])(?![”）)》])\s*"),
+    "en": re.compile(rf"(?<=\.)(?<!^\d\.)(?<!^\d\d\.){_NOT_SHORTENED}\s+(?=[A-Z]|\(\w\) [A-Z])"),
+}
+_QUOTED_ZH = re.compile(r"(?:^|(?<=[：:为]))[“\"][^”\"]*(?:[”\"]|$)")
+_OPENS_QUOTE = re.compile(r"[‘“'\"](?![^’”'\"]{1,80}[’”'\"] )")
+_CLOSES_QUOTE = re.compile(r"[’”'\"][.;,。；]?(?: and)?$")
+_END_OF_HEADER = re.compile(r"SUPPLEMENTARY INFORMATION|(?i:whereas\b|having regard)")
+
+
+@dataclass(frozen=True)
+class Clause:
+    words: str
+    plain: str
+    """Without its list label. Chinese also loses its spaces and full-width digits."""
+    place: Place
+    key: str = ""
+    listed: bool = False
+    """It opens an entry of a list."""
+
+
+def plain(text: str, language: Language) -> str:
+    if language == "zh":
+        return "".join(text.translate(_PLAIN_ZH).split())
+    return " ".join(text.translate(_PLAIN_EN).split())
+
+
+def header(front: list[str]) -> list[str]:
+    """The front matter as far as the recitals or reasons, whose dates belong to other things."""
+    return front[: next((n for n, line in enumerate(front) if _END_OF_HEADER.match(line)), None)]
+
+
+def clauses_of(document: Outline) -> list[Clause]:
+    language = document.language
+    found = list(_clauses(header(document.front), language, "front"))
+    for article in document.articles:
+        lines = _rejoined(_unquoted(article.text.split("\n")), language)
+        found += _clauses(lines, language, "article", article.key, article.kind == "item")
+    for annex in document.annexes:
+        found += _clauses(_unquoted(annex.text.split("\n")), language, "annex", annex.key)
+    return found
+
+
+def following(clauses: list[Clause], position: int) -> Iterator[Clause]:
+    """The rest of the same article or annex."""
+    for at in range(position + 1, len(clauses)):
+        if clauses[at].key != clauses[position].key:
+            return
+        yield clauses[at]
+
+
+def _unquoted(lines: list[str]) -> Iterator[str]:
+    """Drops the paragraphs that an amendment sets out for insertion into another text."""
+    quoting = False
+    before = ""
+    for line in lines:
+        opens = _OPENS_QUOTE.match(line) and before.endswith((":", "：", "—"))
+        if quoting or opens:
+            quoting = not _CLOSES_QUOTE.search(line[-8:])
+        else:
+            quoting = line.rfind("：“") > line.rfind("”")
+            yield line
+        before = line
+
+
+def _rejoined(lines: Iterable[str], language: Language) -> list[str]:
+    """Mends sentences that a page or a column broke."""
+    groups: list[list[str]] = []
+    for line in lines:
+        before = groups[-1][-1] if groups else "."
+        is_open = not (is_sentence(before) or " | " in before or LIST_LABEL.match(line))
+        if language == "zh":
+            runs_on = len(before) > 16 and before[-1] not in "）)" and not line.startswith("本")
+        else:
+            runs_on = line[:1].islower() or (len(before) > 60 and not line.startswith("Th"))
+        if is_open and runs_on:
+            groups[-1].append(line)
+        else:
+            groups.append([line])
+    return ["\n".join(group) for group in groups]
+
+
+def _clauses(
+    lines: Iterable[str], language: Language, place: Place, key: str = "", listed: bool = False
+) -> Iterator[Clause]:
+    for line in lines:
+        for words in _sentences(line, language):
+            text = words
+            for _ in range(3):  # (1) (a) …
+                if label := LIST_LABEL.match(text):
+                    text, listed = text[label.end() :].lstrip(" \u3000—"), True
+            if text:
+                yield Clause(words, plain(text, language), place, key, listed)
+                listed = False
+
+
+def _sentences(line: str, language: Language) -> Iterator[str]:
+    if " | " in line:
+        yield line
+        return
+    if language == "zh":  # A quoted sentence goes; a quoted term stays.
+        line = _QUOTED_ZH.sub(lambda quote: "\0" if "。" in quote[0] else quote[0], line)
+    for piece in line.split("\0"):
+        yield from filter(None, map(str.strip, _BREAK[language].split(piece)))

@@ -1,0 +1,146 @@
+"""English clauses on commencement and expiry."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date
+from itertools import islice
+
+from ingestion.extraction.clauses import Clause, following
+from ingestion.extraction.days import DATE_EN, first_date
+from ingestion.extraction.history import History
+from ingestion.extraction.results import Found
+from ingestion.extraction.statements import Statement
+from ingestion.extraction.timing import PERIOD_EN, Timing, after_period_en, timing_en
+
+ITSELF = (
+    r"(?i:(?:this|these) (?:[\w-]+ ){0,3}?(?:act|regulations?|order|rules?|directive|decision|by-?laws?"
+    r"|instrument|determination|ordinance|law|code|policy|standards?|guidelines?|notice|scheme"
+    r"|agreement|terms|declaration|directions?|procedures?|measures|circular|bulletin|resolution"
+    r"|proclamation|provisions|action|amendments?|document|part|chapter|IFR|AD)\b)"
+)
+_PROVISO = re.compile(r"(?:DATES: ?)?(?:Effective [Dd]ate[:.] )?(?:(?:Subject to|Except|Save)\b[^,]{0,120}, |However,? )?")
+_WHOLE = re.compile(
+    rf"(?:(?i:the (?:remaining |other )?provisions|the rest|the remainder) of )?{ITSELF}"
+    r"(?:,? \(?(?:except|other than|apart from|with the exception|save)\b.{0,160}"
+    r"| (?:may be cited|(?:shall be|is|are) (?:called|known)|extends?|appl(?:y|ies))\b.{0,300}"
+    r"| (?:was|is) .{0,80} and)?,?|(?i:the (?:remaining|other) provisions|the (?:final )?rule)"
+)
+_AUXILIARY = r"(?:(?:shall|will|is|are|must) )?(?:(?:be )?(?:deemed|taken|treated) (?:to have|as having) )?"
+_STARTS = re.compile(
+    rf"\b{_AUXILIARY}(?:(?:comes?|enters?|entered|came|go(?:es)?) into (?:force|operation|effect)"
+    r"|takes? effect|commence[sd]?(?= (?:on|at)\b)|(?:is|are|be|becomes?) effective"
+    r"|(?P<applies>(?:appl(?:y|ies)|(?:be|is) applicable|ha(?:s|ve) effect)"
+    r"(?= (?:from|as from|as of|with effect from|on and (?:after|from))\b)))"
+)
+_ENDS = re.compile(
+    rf"\b{_AUXILIARY}(?:(?P<expires>expires?|lapses?|sunsets?|terminates?)"
+    r"|ceases? to (?:have effect|apply|be in force|be effective)|(?:be |(?<=is )|(?<=are ))(?:repealed|revoked)"
+    r"|(?P<lasts>appl(?:y|ies)|(?:remains?|continues?|be|is) (?:in force|in effect|valid|effective)"
+    r"|ha(?:s|ve) effect)(?: (?:from |on )?.{5,90}?)??,? (?:until|through|(?<=\d )to|for(?= \S+ \S)))\b"
+)
+_GENERALLY = re.compile(r"\b(?:for all (?:other|remaining) purposes|otherwise|in (?:all|any) other \w+)\b")
+_PURPOSES = re.compile(r"for the purposes? of (?P<part>.{3,120}?),? (?P<when>(?:on|at) .+)")
+_LIMITED = re.compile(r"(?:for the purposes? of|in (?:relation to|respect of)|as regards|as respects)\b")
+_LABELLED = re.compile(
+    r"\W?(?:DATES: ?)?(?:coming into (?:force|operation)|(?:date of )?commencement(?: date)?"
+    r"|effective(?: date| from| as of)?|commenced on|in force from)\b[\s:|.-]*(?P<when>.+)",
+    re.IGNORECASE,
+)
+_EXPIRY_LABEL = re.compile(rf"(?:expir(?:y|ation) date|expires|valid until)[\s:|]+(?:on )?({DATE_EN})", re.I)
+_WHOLE_ROW = re.compile(r"The whole of th|.{0,60}not elsewhere covered")
+_EXCEPT = re.compile(r",? (?:with the exception of|except(?: for| that)?) (?P<part>.+?),? (?:which |shall )(?P<rest>.+)")
+_FOR_A_PERIOD = re.compile(rf" ?(?:a period of )?{PERIOD_EN}")
+
+
+def starts_en(clauses: list[Clause], history: History) -> Iterator[Statement]:
+    about_itself = False
+    for position, clause in enumerate(clauses):
+        text = _PROVISO.sub("", clause.plain, count=1)[:1200]
+        if clause.place == "annex":
+            continue
+        if " | " in text and clause.place == "article" and not _LABELLED.match(text):
+            yield from _table_row(clause, history)
+        elif verb := _STARTS.search(text):
+            subject = text[: verb.start()].strip()
+            is_whole = _is_whole(subject, about_itself)
+            rest = text[verb.end() :].strip()
+            if is_whole and len(rest.removeprefix("as follows")) < 3:
+                rest = " ".join(each.plain for each in islice(following(clauses, position), 12))
+            statement = Statement(clause, Timing(), None if is_whole else subject)
+            if verb["applies"]:
+                statement = replace(statement, verb="applies")
+            yield from _dated(statement, rest, history)
+            about_itself = is_whole or bool(_WHOLE.match(subject))
+            continue
+        elif labelled := _LABELLED.match(clause.plain):
+            timing = timing_en(labelled["when"], history)
+            if timing.day and (clause.place == "front" or ":" in clause.plain[:25]):
+                yield Statement(clause, timing)
+        about_itself = bool(_WHOLE.match(text))
+
+
+def _is_whole(subject: str, about_itself: bool) -> bool:
+    return about_itself if subject in ("It", "They") else bool(_WHOLE.fullmatch(subject))
+
+
+def _dated(statement: Statement, rest: str, history: History) -> Iterator[Statement]:
+    """One verb may carry several dates: for one purpose on this day, for all others on that."""
+    if statement.part is None and (general := _GENERALLY.search(rest)):
+        before, after = rest[: general.start()], rest[general.end() :]
+        if special := _PURPOSES.search(before):
+            yield replace(statement, part=special["part"], timing=timing_en(special["when"], history))
+        trailing = re.search(rf"\bon {DATE_EN},? $", before)
+        rest = trailing[0] if trailing and not first_date(after) else after
+    elif statement.part is None and (excepted := _EXCEPT.search(rest)):
+        if verb := _STARTS.search(excepted["rest"]):
+            timing = timing_en(excepted["rest"][verb.end() :], history)
+            yield replace(statement, part=excepted["part"], timing=timing)
+        rest = rest[: excepted.start()]
+    elif statement.part is None and re.search(rf"{DATE_EN},? {_LIMITED.pattern}.*{DATE_EN}", rest):
+        rest = ""
+    if also := _STARTS.search(rest):
+        if statement.part is None and also["applies"] and rest[: also.start()].endswith("and "):
+            yield replace(statement, verb="applies", timing=timing_en(rest[also.end() :], history))
+    yield replace(statement, timing=timing_en(rest, history))
+
+
+def _table_row(clause: Clause, history: History) -> Iterator[Statement]:
+    """An Australian commencement table: the provisions, the rule, and the date if known."""
+    provisions, rule, *details = clause.plain.split(" | ")
+    is_whole = _WHOLE_ROW.match(provisions)
+    if is_whole or re.match(r"(?:Sections?|Parts?|Schedules?) \d", provisions):
+        day = first_date(details[0]) if details else None
+        timing = Timing(day) if day else timing_en(rule, history)
+        if is_whole or timing.day:
+            yield Statement(clause, timing, None if is_whole else provisions)
+
+
+def ends_en(clauses: list[Clause], history: History, start: Found[date] | None) -> Iterator[Statement]:
+    about_itself = False
+    for clause in clauses:
+        text = _PROVISO.sub("", clause.plain, count=1)[:1200]
+        if clause.place == "front" and (labelled := _EXPIRY_LABEL.match(text)):
+            yield Statement(clause, Timing(first_date(labelled[1]), inferred=True).shifted(1))
+        elif clause.place != "annex" and (verb := _ENDS.search(text)):
+            subject = text[: verb.start()].strip()
+            if subject.endswith(" and") and (first := _STARTS.search(subject)):
+                subject = subject[: first.start()].strip()
+            timing = _end(verb, text[verb.end() :], history, start)
+            is_whole = _is_whole(subject, about_itself)
+            if timing.day or (is_whole and not verb["lasts"]):
+                yield Statement(clause, timing, None if is_whole else subject)
+        about_itself = bool(_WHOLE.match(text)) or (about_itself and text.startswith("It "))
+
+
+def _end(verb: re.Match[str], rest: str, history: History, start: Found[date] | None) -> Timing:
+    if verb[0].endswith(" for"):
+        period = _FOR_A_PERIOD.match(rest.lower())
+        return after_period_en(Timing(start and start.value), period) if period else Timing()
+    if closing := re.match(rf" (?:at the (?:end|close) of|at midnight on|after) (?:the )?({DATE_EN})", rest):
+        return Timing(first_date(closing[1])).shifted(1)
+    timing = timing_en(rest.replace("and including ", ""), history, start)
+    runs_through = verb["lasts"] or verb["expires"]
+    if timing.relative or not runs_through or re.match(" at the (?:start|beginning)", rest):
+        return timing
+    return replace(timing, inferred=bool(verb["expires"])).shifted(1)

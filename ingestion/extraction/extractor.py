@@ -1,0 +1,89 @@
+"""Puts the findings on one document together."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from ingestion.extraction import naming
+from ingestion.extraction.applicability import applicability_clauses
+from ingestion.extraction.clauses import Clause, clauses_of
+from ingestion.extraction.history import History, history_of
+from ingestion.extraction.outline import Outline, outline
+from ingestion.extraction.repeals_en import repeals_en
+from ingestion.extraction.repeals_zh import repeals_zh
+from ingestion.extraction.results import Amendment, Extraction, Found, Language, Note, Repealed
+from ingestion.extraction.territory import territory_of
+from ingestion.extraction.validity import Validity, validity_of
+from ingestion.reading import Reading
+
+_BLANKET_REPEAL = re.compile(
+    r"(?:同时|一律|予以|即行)废止|\b(?:is|are|hereby) (?:repealed|revoked|rescinded)\b"
+)
+
+
+def extract(reading: Reading, *, published_on: date | None = None) -> Extraction:
+    """`published_on` is the uploader's word, and wins over the text's."""
+    paragraphs = [paragraph for paragraph in reading.paragraphs if paragraph.strip()]
+    document = outline(paragraphs, _language(paragraphs))
+    clauses = clauses_of(document)
+    title = naming.title_of(document, clauses, reading.title)
+    history = history_of(document, reading.margins)
+    if published_on:
+        history.published = Found(value=published_on, quote="")
+    consultation = naming.consultation(title, document)
+    validity = Validity() if consultation else validity_of(document, clauses, history, title)
+    repeals = [] if consultation else _repeals(document, clauses)
+    applicability = applicability_clauses(clauses)
+    region, places = territory_of(document, title, applicability, clauses, reading.margins)
+    return Extraction(
+        title=title,
+        language=document.language,
+        articles=[
+            article.model_copy(update=validity.articles.get(article.key))
+            for article in document.articles
+        ],
+        annexes=document.annexes,
+        effective_from=validity.start,
+        effective_time=validity.clock,
+        effective_to=validity.end,
+        published_on=history.published,
+        amended_on=_amended(history, validity),
+        region=region,
+        places=places,
+        repeals=repeals,
+        consultation=consultation,
+        amends=naming.amended_titles(title, document, clauses),
+        applicability=[Found(value=each.key, quote=each.words) for each in applicability],
+        notes=[*validity.notes, *_notes(document, clauses, bool(repeals or consultation))],
+    )
+
+
+def _language(paragraphs: list[str]) -> Language:
+    sample = "".join(paragraphs)[:50_000]
+    chinese = len(re.findall("[\u4e00-\u9fff]", sample))
+    return "zh" if chinese > len(re.findall("[A-Za-z]+", sample)) else "en"
+
+
+def _amended(history: History, validity: Validity) -> Found[Amendment] | None:
+    """An amendment that the commencement clause already postdates changes nothing."""
+    amended, start = history.amended, validity.start
+    return None if amended and start and amended.value.on <= start.value else amended
+
+
+def _repeals(document: Outline, clauses: list[Clause]) -> list[Found[Repealed]]:
+    find = repeals_zh if document.language == "zh" else repeals_en
+    unique: dict[tuple[str, ...], Found[Repealed]] = {}
+    for found in find(clauses, document.annexes):
+        unique.setdefault((found.value.title, *found.value.articles), found)
+    return list(unique.values())
+
+
+def _notes(document: Outline, clauses: list[Clause], repeals_known: bool) -> Iterator[Note]:
+    if line := naming.marked_as_ended(document):
+        message = "The publisher marks this text as no longer in force."
+        yield Note(code="marked_as_ended", message=message, quote=line)
+    closing = {article.key for article in document.articles[-3:]}
+    for clause in () if repeals_known else clauses:
+        if clause.key in closing and _BLANKET_REPEAL.search(clause.plain):
+            message = "This clause repeals earlier texts without naming them."
+            yield Note(code="unnamed_repeal", message=message, quote=clause.words)

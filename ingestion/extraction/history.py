@@ -1,0 +1,159 @@
+"""The days on which a text was adopted, signed, published and amended."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from ingestion.extraction.citations import masked
+from ingestion.extraction.clauses import header, plain
+from ingestion.extraction.days import DATE_EN, DATE_ZH, first_date
+from ingestion.extraction.outline import Outline
+from ingestion.extraction.results import Amendment, Found, Language
+from ingestion.extraction.shapes import is_dateline, is_sentence
+
+_ENTRY = re.compile(rf"[^。，\d]{{0,60}}?{DATE_ZH}.{{0,120}}?(?:通过|[公发颁]布|修[正订改]|批准|施行)")
+_PROSE = re.compile(r"为|根据|依据|按照|现将|你|.{0,30}[：|】]")
+_EVENT = re.compile(rf"(?P<under>(?:根据|依据)[^\d通布修]{{0,40}}?)?(?P<date>{DATE_ZH})")
+_PUBLISHES = re.compile(r"(?:(?!通过).)*?(?<![自予])[公发颁]布(?!之日|的)|.*(?:通过并|同日.{0,30}?)[公发]布")
+_PUBLISHED_ZH = re.compile(rf"(?:[颁公发]布|成文|发文|印发|制发)日期[】：|]{{1,3}}({DATE_ZH})")
+
+
+def _labelled(label: str) -> re.Pattern[str]:
+    time = r"(?:at [\d.:]+ ?[ap]\.?m\.? )?"
+    return re.compile(rf"(?:{label})[\s:|,.-]{{0,30}}{time}(?:on |this |the )*({DATE_EN})", re.I)
+
+
+_PUBLISHED_EN = _labelled(
+    r"^\W?(?:published|promulgated|gazetted|publication date|date of publication|date published)"
+    r"(?: in .{0,50}?(?= on ))?|^(?:Mon|Tues|Wednes|Thurs|Fri|Satur)day"
+)
+_GAZETTE = re.compile(r"Official Journal|^\(OJ L|Gazette|Federal Register|^\d{4}/\d+ \|", re.I)
+_ENACTED = _labelled(r"assented to|(?:royal |date of )assent|^\W?(?:approved|enacted)|\[(?=\d.*\]$)")
+_SIGNED = _labelled(
+    r"^(?:made|dated|signed|issued|adopted|date of issue|issue date)|^(?:Title 3\W+(?:The President )?)?Executive Order \d+ of"
+    r"|^Done at [\w ]{2,20}?(?=,)|^THE WHITE HOUSE"
+)
+_REGISTERED = _labelled(r"\bregist(?:ered|ration)(?: SOR/[\d-]+)?")
+_CONSOLIDATED = _labelled(r"last amended|compilation date|^0\d{4}[A-Z]\d{4} . EN .")
+_REVISED = _labelled(r"^\W?(?:as )?(?:last )?(?:amended|revised|updated)(?: up to| through| to)?")
+
+
+@dataclass
+class History:
+    published: Found[date] | None = None
+    signed: Found[date] | None = None
+    enacted: Found[date] | None = None
+    registered: Found[date] | None = None
+    amended: Found[Amendment] | None = None
+
+
+@dataclass(frozen=True)
+class _Event:
+    day: date
+    what: str
+    """The words between this date and the next."""
+    under_decision: bool
+    quote: str
+
+    @property
+    def changes(self) -> bool:
+        return bool(re.search("修[正订改]", self.what))
+
+    @property
+    def reenacts(self) -> bool:
+        """A 修订 that no amending decision makes replaces the whole text and its dates."""
+        return "修订" in self.what and not self.under_decision and "《" not in self.what
+
+    def found(self, inferred: bool = False) -> Found[date]:
+        return Found(value=self.day, quote=self.quote, inferred=inferred)
+
+
+def history_of(document: Outline, margins: Sequence[str]) -> History:
+    return (_chinese if document.language == "zh" else _english)(document, margins)
+
+
+def history_lines(front: list[str]) -> Iterator[str]:
+    """The lines under a Chinese title that tell of its adoption and amendment."""
+    continuing = False
+    for line in front:
+        text = masked(plain(line, "zh"))
+        is_entry = _ENTRY.match(text) and not _PROSE.match(text)
+        continuing = bool(is_entry or (continuing and _ENTRY.match(text) and "，" not in text))
+        if continuing:
+            yield line
+
+
+def _events(front: list[str]) -> Iterator[_Event]:
+    for line in history_lines(front):
+        text = masked(plain(line, "zh"))
+        dates = list(_EVENT.finditer(text))
+        for match, following in zip(dates, [*dates[1:], None], strict=False):
+            what = text[match.end() : following.start() if following else None]
+            if day := first_date(match["date"]):
+                yield _Event(day, what, bool(match["under"]), line)
+
+
+def _chinese(document: Outline, margins: Sequence[str]) -> History:
+    events = list(_events(document.front))
+    current = events[max((n for n, event in enumerate(events) if event.reenacts), default=0) :]
+    amendments = [n for n, event in enumerate(current) if event.changes and not event.reenacts]
+    original = current[: amendments[0]] if amendments else current
+    adopted = next((event for event in original if re.search("通过|修订", event.what)), None)
+    published = next((event.found() for event in original if _PUBLISHES.match(event.what)), None)
+    if published is None and adopted and "全国人民代表大会" in adopted.what:
+        published = adopted.found(inferred=True)
+    signed = _signature(document)
+    if not amendments:  # A consolidated text's signature is that of its republication.
+        published = published or signed or _first(_PUBLISHED_ZH, [*document.front, *margins], "zh")
+    amended = _amendment(current[amendments[-1] :]) if amendments else None
+    return History(published, signed, adopted and adopted.found(), amended=amended)
+
+
+def _amendment(events: list[_Event]) -> Found[Amendment]:
+    """From the last amendment's entry on: its approval or its commencement may follow."""
+    starts = [event for event in events if re.match("起?(?:施行|实施|生效)", event.what)]
+    last = max(starts or events, key=lambda event: event.day)
+    is_known = last in starts and last.day >= events[0].day
+    return Found(value=Amendment(on=last.day, adoption_only=not is_known), quote=last.quote)
+
+
+def _signature(document: Outline) -> Found[date] | None:
+    covering = [line for line in reversed(document.front) if is_dateline(line)]
+    closing = [line for line in document.back[:12] if is_dateline(line)]
+    has_cover = any(re.search("印发|公布|发布", line) for line in filter(is_sentence, document.front))
+    for line in covering + closing if has_cover else closing + covering:
+        if day := first_date(plain(line, "zh")):
+            return Found(value=day, quote=line, inferred=True)
+    return None
+
+
+def _english(document: Outline, margins: Sequence[str]) -> History:
+    top = [*header(document.front)[:60], *margins]
+    mastheads = [
+        line
+        for line in (*margins, *top[:12])
+        if len(line) < 160 and _GAZETTE.search(line) and not re.search(r"(?i)amended|filed", line)
+    ]
+    published = _first(re.compile(f"({DATE_EN})"), mastheads) or _first(_PUBLISHED_EN, top)
+    history = History(
+        published,
+        signed=_first(_SIGNED, [*top, *document.back[:12], " ".join(document.back[:2])]),
+        enacted=_first(_ENACTED, top),
+        registered=_first(_REGISTERED, top),
+    )
+    consolidated = _first(_CONSOLIDATED, top)
+    if amended := consolidated or _first(_REVISED, top):
+        amendment = Amendment(on=amended.value, adoption_only=consolidated is None)
+        history.amended = Found(value=amendment, quote=amended.quote)
+    return history
+
+
+def _first(
+    pattern: re.Pattern[str], lines: Iterable[str], language: Language = "en"
+) -> Found[date] | None:
+    for line in lines:
+        match = pattern.search(plain(line[:1000], language))
+        if match and (day := first_date(match[1])):
+            return Found(value=day, quote=line)
+    return None

@@ -1,0 +1,91 @@
+"""Whose law an English text is, from the formulas that each legislature and gazette uses."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+
+from ingestion.extraction.clauses import header
+from ingestion.extraction.outline import Outline
+from ingestion.extraction.results import Found
+from rules.regions import region_tree
+
+# The more particular come first. Each is sought in the header before any is sought in the body.
+_FORMULAS = {
+    "GB-SCT": r"Scottish Statutory Instrument|Scottish Ministers make|Act of the Scottish Parliament",
+    "GB-WLS": r"Welsh Statutory Instrument|Welsh Ministers(?:,.{0,200})? make|Act of Senedd Cymru",
+    "GB-NIR": r"Statutory Rules of Northern Ireland|passed by the Northern Ireland Assembly",
+    "IE": r"Oireachtas|Iris Oifigi",
+    "GB": r"legislation\.gov\.uk|Laid before Parliament|Lords Spiritual|^Statutory Instruments$"
+    r"|(?:Secretary of State|Treasury)(?:,.{0,200})? makes? the",
+    "EU": r"Official Journal of the European|^(?:\w+ ){0,2}(?:Regulation|Directive|Decision) (?:\(E|\d+/\d+/E)"
+    r"|^THE EUROPEAN (?:PARLIAMENT|COMMISSION)|directly applicable in all Member States",
+    "AU": r"Commonwealth of Australia|Parliament of Australia|Federal Register of Legislation"
+    r"|\bF20\d\d[LC]\d{5}|provision of this \w+ specified in column 1|this instrument is registered",
+    "US-NY": r"\bNYCRR\b",
+    "US": r"^Executive Order \d|Federal Register|\d C\.?F\.?R\b|in Congress assembled|\d U\.S\.C\.",
+    "CA-ON": r"\bO\. Reg\. \d",
+    "CA": r"\bSOR/\d|Canada Gazette|House of Commons of Canada|Governor General in Council",
+    "ZA": r"Republic of South Africa|Staatskoerant|Provinsiale Koerant|Municipal Systems Act",
+    "NZ": r"Parliament of New Zealand",
+    "SG": r"Parliament of Singapore|Republic of Singapore",
+    "IN": r"Republic of India|Gazette of India",
+    "HK": r"^Hong Kong Special Administrative Region|Enacted by the Legislative Council",
+    "CN": r"(?:Law|Code|Regulations?|Congress|Council) of the People.s Republic of China",
+}
+_PATTERNS = {code: re.compile(formula, re.IGNORECASE) for code, formula in _FORMULAS.items()}
+_FEDERATIONS = ("US", "CA", "AU", "ZA")
+_METROS = {"Cape Town": "ZA-WC", "Johannesburg": "ZA-GP", "Tshwane": "ZA-GP", "Ekurhuleni": "ZA-GP"}
+_METROS |= {"eThekwini": "ZA-KZN", "Nelson Mandela Bay": "ZA-EC", "Buffalo City": "ZA-EC"}
+_METROS |= {"Mangaung": "ZA-FS", "Wes-Kaap": "ZA-WC"}
+
+
+@cache
+def _states() -> dict[str, str]:
+    tree = region_tree()
+    codes = (code for country in _FEDERATIONS for code in tree.children[country])
+    names = {tree.label(code, "en"): code for code in codes} | _METROS
+    return {name.lower(): code for name, code in names.items()}
+
+
+@cache
+def _state_as_maker() -> re.Pattern[str]:
+    name = "|".join(sorted(map(re.escape, _states()), key=len, reverse=True))
+    return re.compile(
+        r"(?:^|people of |legislature of |assembly of |by )(?:the )?(?:State|Province|Commonwealth|City|Parliament"
+        rf"|Legislature|Legislative Assembly|Government|Statutes|Provinsie)(?: of)?(?: the)? ({name})\b"
+        rf"|^({name})(?:$| (?:State|Provinc|Regulation|Government|Gazette|Municipal|Metro|Department|(?:\w+ ){{0,2}}Code))"
+        rf"|Provin(?:ce of the|sie) ({name})\b",
+        re.IGNORECASE,
+    )
+
+
+def jurisdiction_of(document: Outline, title: str, margins: Sequence[str]) -> Found[str] | None:
+    top = [line[:600] for line in (title, *header(document.front)[:40], *margins)]
+    body = [*document.front, *(each.text for each in document.articles), *document.back]
+    country = _formula(top)
+    if country is None or country.value in _FEDERATIONS:
+        is_federal = any(line.startswith(("AGENCY:", "Executive Order")) for line in top) and country
+        for line in () if is_federal else top:
+            state = _state_as_maker().search(line)
+            if state and state.lastindex:
+                return Found(value=_states()[state[state.lastindex].lower()], quote=line)
+    country = country or _formula(body)
+    if country and country.value == "ZA" and re.search("(?i)by-?law", title):
+        return _province_named_most(body) or country
+    return country
+
+
+def _formula(lines: list[str]) -> Found[str] | None:
+    for code, pattern in _PATTERNS.items():
+        if match := next(filter(None, map(pattern.search, lines)), None):
+            return Found(value=code, quote=match[0], inferred=True)
+    return None
+
+
+def _province_named_most(lines: list[str]) -> Found[str] | None:
+    names = "|".join(name for name, code in _states().items() if code.startswith("ZA-"))
+    counts = Counter(re.findall(names, "\n".join(lines), re.IGNORECASE))
+    for name, _ in counts.most_common(1):
+        return Found(value=_states()[name.lower()], quote=name, inferred=True)
+    return None

@@ -1,0 +1,86 @@
+"""Names of places in running text, as codes of the built-in region tree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from rules.regions import region_tree
+from rules.tree import STEP
+
+_FULL_NAME = re.compile(r".{2,}[省市区县州盟旗]")
+# After a short name these show that a place is meant, and not 上海证券交易所 or 中山大学.
+_AS_A_PLACE = re.compile(r"经济特区|地区|自由贸易|行政区域|范围|辖区|境内|全[省市]|[、和及与，。；的)）]|$")
+_LONGEST = 16
+
+
+def lineage(code: str) -> list[str]:
+    """From the top of the tree down to `code`."""
+    return region_tree().paths[code].split(STEP)[:-1]
+
+
+def within(code: str, outer: str) -> bool:
+    return outer in lineage(code)
+
+
+def enclosing(codes: Iterable[str]) -> str | None:
+    """The narrowest place that holds them all."""
+    shared = [steps[0] for steps in zip(*map(lineage, codes), strict=False) if len(set(steps)) == 1]
+    return shared[-1] if shared else None
+
+
+def iso_code(code: str) -> str:
+    """The nearest place that has an ISO 3166 code, or EU."""
+    return next(step for step in reversed(lineage(code)) if not step.isdigit())
+
+
+@cache
+def _chinese_names() -> dict[str, list[str]]:
+    names = defaultdict(list)
+    for code, value in region_tree().values.items():
+        if code != "CN" and lineage(code)[0] in ("CN", "HK", "MO", "TW") and not code.startswith("TW-"):
+            for alias in value.aliases:
+                if not alias.isascii():
+                    names[alias].append(code)
+    return dict(names)
+
+
+def chinese_places(text: str, inside: str = "CN") -> Iterator[tuple[str, int, int]]:
+    """Each place with its start and end. 上海市浦东新区 is one place, the narrower."""
+    at = 0
+    while at < len(text):
+        start, place = at, None
+        while step := _name_at(text, at, place or inside, nested=place is not None):
+            place, at = step
+        if place:
+            yield place, start, at
+        else:
+            at += 1
+
+
+def _name_at(text: str, at: int, inside: str, nested: bool) -> tuple[str, int] | None:
+    for end in range(min(len(text), at + _LONGEST), at + 1, -1):
+        codes = _chinese_names().get(text[at:end], [])
+        if nested or len(codes) > 1:
+            codes = [code for code in codes if within(code, inside) and not (nested and code == inside)]
+        if len(codes) != 1:
+            continue
+        is_full = _FULL_NAME.fullmatch(text, at, end) and text[end : end + 1] not in ("场", "域")
+        leads_on = not nested and _name_at(text, end, codes[0], nested=True)
+        if is_full or leads_on or _AS_A_PLACE.match(text, end):
+            return codes[0], end
+    return None
+
+
+def english_places(text: str, inside: str | None) -> list[str]:
+    """The places of a list such as "England and Wales and Scotland"; none if it holds anything else."""
+    codes = []
+    for name in re.split(r",? and |, | or ", text):
+        name = re.sub(r"^(?:the )?(?:(?:State|Province|Commonwealth|whole) of (?:the )?)?", "", name)
+        matches = region_tree().matches(name) if len(name) > 3 or name in ("UK", "EU", "USA", "US") else []
+        if len(matches) > 1:
+            matches = [code for code in matches if within(code, inside or "") or (not inside and code[:3] in ("US-", "CA-", "AU-") and all("-" in each for each in matches))]
+        if len(matches) != 1:
+            return []
+        codes += matches
+    return codes

@@ -1,0 +1,64 @@
+"""Which of a document's articles are meant by 第一条至第三条 or "Chapters I and II"."""
+
+import re
+from collections.abc import Iterator
+
+from ingestion.extraction.numerals import NUMBER_ZH, ROMAN, number
+from ingestion.extraction.outline import Outline
+
+_LEVELS = "article|section|regulation|rule|clause|chapter|part|title"
+_TOKEN = re.compile(
+    rf"(?P<level>(?i:{_LEVELS}))s?|第?(?P<zh>{NUMBER_ZH})(?P<unit>[条章节编])?"
+    rf"|(?P<roman>{ROMAN})\b|(?P<range>至|到|to\b|through\b|[-–])"
+    rf"|(?P<joint>[,、和及与]|以及|and\b)|\s|的?规定|of this \w+|本\D{{1,4}}?(?=第)|关于"
+)
+_ARTICLE_LEVELS = {"article", "section", "regulation", "rule", "clause", "条"}
+
+
+def keys_named(words: str, document: Outline) -> set[str] | None:
+    """None unless the words name whole provisions of this document and nothing else."""
+    references = _references(words)
+    if not references:
+        return None
+    divided = {level for levels in document.divisions.values() for level in levels}
+    return {
+        article.key
+        for article in document.articles
+        for reference in references
+        if all(
+            document.divisions.get(article.key, {}).get(level) in numbers
+            if level in divided or level not in _ARTICLE_LEVELS
+            else article.key.isdigit() and int(article.key) in numbers
+            for level, numbers in reference.items()
+        )
+    } or None
+
+
+def _references(words: str) -> list[dict[str, range]] | None:
+    """Chapter III Section 4 is one reference with two levels."""
+    tokens = list(_tokens(words))
+    if sum(len(token[0]) for token in tokens) < len(words):
+        return None
+    references: list[dict[str, range]] = []
+    level, link = "", "joint"
+    for position, token in enumerate(tokens):
+        if token["level"]:
+            level = token["level"].lower()
+        elif token["range"] or token["joint"]:
+            link = "range" if token["range"] else "joint"
+        elif numeral := token["zh"] or token["roman"]:
+            level = next((each["unit"] for each in tokens[position:] if each["unit"]), level)
+            n = number(numeral)
+            if link == "joint" or not references:
+                references.append({})
+            first = references[-1].get(level, [n])[0] if link == "range" else n
+            references[-1][level] = range(first, max(first, n) + 1)
+            link = ""
+    return references
+
+
+def _tokens(words: str) -> Iterator[re.Match[str]]:
+    at = 0
+    while at < min(len(words), 300) and (token := _TOKEN.match(words, at)):
+        yield token
+        at = token.end()

@@ -1,0 +1,96 @@
+"""English repeal clauses, and the lists and schedules that they introduce."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
+
+from ingestion.extraction.citations import cited_in
+from ingestion.extraction.clauses import Clause, following
+from ingestion.extraction.commencement_en import ITSELF
+from ingestion.extraction.days import DATE_EN, first_date
+from ingestion.extraction.results import Article, Found, Repealed
+
+_PASSIVE = re.compile(
+    r"\b(?:(?:is|are|shall be|stands?)(?: hereby| also| each)?|hereby) (?:repealed|revoked|rescinded|superseded)"
+    r"\b(?! (?:by (?!this|these)|if|when|where|under|only))"
+)
+_ACTIVE = re.compile(
+    rf"(?:{ITSELF}|It|I)(?: hereby)? (?:(?:repeal|revoke|rescind|supersede|replace)s?(?: and )?){{1,2}} "
+    r"|Repeal (?=the [A-Z])"
+)
+_HYPOTHETICAL = re.compile(r"(?:If|Where|When|Unless|Despite|Notwithstanding|Nothing|Although|References?|Each instrument that)\b")
+_NUMBER = r"[\dIVX][\w.]*(?:\(\w{1,4}\))*"
+_PROVISIONS = re.compile(
+    r"\b(?P<level>(?i:article|(?:sub-?)?section|regulation|(?:sub-?)?paragraph|part|schedule|annex|chapter|rule))s? "
+    rf"(?P<numbers>{_NUMBER}(?:(?:,| and|, and| to| through) {_NUMBER}){{0,40}})(?![\w/.]*/)(?<!\d{{4}})"
+)
+_LEADS_A_LIST = re.compile(r"\bfollowing\b|\b(?:listed|specified|set out|mentioned|named) in\b|[:—]$")
+_SOME_OF_IT = re.compile(r"(?i:the (?:definition|words?|entry|item)|so much)|.*to the extent (?:that it|of any|it)")
+_OWN_DATE = re.compile(rf" (?:with effect from|as from|as of|from|on|effective) ({DATE_EN})")
+_WHOLE_OF_IT = re.compile(r"Repeal the (?:Act|instrument|determination|regulations?|rules|order)\.", re.I)
+
+
+def repeals_en(clauses: list[Clause], annexes: list[Article]) -> Iterator[Found[Repealed]]:
+    for position, clause in enumerate(clauses):
+        text = clause.plain[:2000]
+        if _WHOLE_OF_IT.fullmatch(text):  # Australian schedules head the item with the title.
+            above = (each for each in reversed(clauses[max(0, position - 3) : position]) if cited_in(each.plain))
+            yield from (found for each in list(above)[:1] for found in _named(each.plain, each))
+        elif _HYPOTHETICAL.match(text):
+            continue
+        elif active := _ACTIVE.match(text):
+            yield from _named(text[active.end() :], clause)
+            if _LEADS_A_LIST.search(text):
+                yield from _entries(following(clauses, position), None)
+        elif clause.place != "front" and (verb := _PASSIVE.search(text)):
+            dated = _OWN_DATE.match(text, verb.end())
+            day = dated and first_date(dated[1])
+            subject = text[: verb.start()]
+            if not _LEADS_A_LIST.search(re.sub(r"\([^()]*\)|, (?:which|as) .*", "", subject) + text[-1]):
+                yield from _named(subject, clause, day)
+            elif place := re.search(r"\b(?:Schedule|Annex)(?: [\dIVX]+\b)?", subject):
+                keys = {each.key for each in annexes if f"{each.number.lower()} ".startswith(f"{place[0].lower()} ")}
+                yield from _entries((each for each in clauses if each.key in keys), day)
+            elif re.search("following provisions of", subject):
+                parts = [each.plain for each in following(clauses, position) if each.listed]
+                for title in cited_in(subject):
+                    yield Found(value=Repealed(title=title, articles=parts or [subject]), quote=clause.words)
+            else:
+                yield from _entries((each for each in following(clauses, position) if each.listed), day)
+
+
+def _entries(clauses: Iterable[Clause], day: date | None) -> Iterator[Found[Repealed]]:
+    for clause in clauses:
+        cells = clause.plain.split(" | ")
+        if len(cells) == 1:
+            if not re.search(r"\b(?:shall|is|are|continues?|remains?|does)\b", clause.plain):
+                yield from _named(clause.plain, clause, day)
+            continue
+        title = next((names[0] for cell in cells if (names := cited_in(cell))), None)
+        extent = cells[-1]
+        is_partial = _PROVISIONS.search(extent) or _SOME_OF_IT.match(extent)
+        if title:
+            repealed = Repealed(title=title, articles=[extent] if is_partial else [], effective_from=day)
+            yield Found(value=repealed, quote=clause.words)
+
+
+def _named(subject: str, clause: Clause, day: date | None = None) -> Iterator[Found[Repealed]]:
+    subject = re.split(r",? (?:which|as (?:last )?amended by|made under|promulgated under)\b", subject)[0]
+    subject = re.sub(r"^(?:Subject to|Without prejudice to|Except as)[^,]*, ", "", subject)
+    if re.match(ITSELF, subject):
+        return
+    provisions = _PROVISIONS.search(subject)
+    parts = _provisions(provisions) if provisions else []
+    if provisions:
+        subject = subject[: provisions.start()] + "; " + subject[provisions.end() :]
+    elif _SOME_OF_IT.match(clause.plain):
+        parts = [clause.plain]
+    for title in cited_in(subject):
+        if not re.match("(?:The|Any|All|Previous|Existing) ", title):
+            repealed = Repealed(title=title, articles=parts, effective_from=day)
+            yield Found(value=repealed, quote=clause.words, inferred="as far as" in clause.plain)
+
+
+def _provisions(match: re.Match[str]) -> list[str]:
+    numbers = re.split(r",? and |, ", match["numbers"].rstrip("."))
+    return [f"{match['level']} {number}" for number in numbers]

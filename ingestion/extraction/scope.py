@@ -1,0 +1,132 @@
+"""The scope that a document's applicability clauses give in a domain's own terms.
+
+A wrongly narrowed rule is a wrong answer too, so a clause counts only where the domain's values
+are all that it lists.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ingestion.extraction.results import Extraction, Found
+from rules.domain import Domain
+from rules.model import Condition
+from rules.tree import Tree, fold
+
+Box = dict[str, Condition]
+
+_OBJECT = re.compile(
+    r"(?:适用于|适用的?(?:范围|对象|车型|产品)[为是:]|限于|\b(?:appl(?:y|ies)(?: only)? (?:to|in relation to)"
+    r"|covers?(?: only)?) )(?P<after>.+)|^(?P<before>.+?),?(?:均|不|应当)?(?:适用|遵守|依照|执行)本"
+)
+_DENIES = re.compile(r"不适用|\bnot (?:apply|cover)")
+_ONLY = re.compile(r"[仅只](?:适用|限)|\bonly\b")
+_EXCEPTION = re.compile(
+    r"[,;(] ?但?(?:不含|不包括|不适用于)([^,;()。]+)\)?|[,;(] ?但?([^,;()。]+)(?:除外|不适用本?\w{0,3})\)?"
+    r"|,? \(?(?:other than|except(?: for)?|excluding|but not(?: to)?) ([^;().]+)\)?"
+)
+_JOINER = re.compile(r"以及|或者|[、和及与或/]|,? (?:and|or) (?:to )?|, ")
+_WIDENS = re.compile(
+    r"等|包括|含|其他|以外|之外|除|非|参照|不论|无论|也|同样"
+    r"|\b(?:including|such as|other|also|non|not|whether|as well|except)\b"
+)
+_FILLER = re.compile(r"\b(?:an?|the|all|any|only)\b|所有|各类|[\W_]")
+_MAX_CLAUSE = 600
+_LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class _Mention:
+    code: str
+    start: int
+    end: int
+
+
+def scope_of(extraction: Extraction, domain: Domain) -> list[Found[Box]]:
+    """Boxes for the whole document, territory aside. Empty where the text doesn't narrow it."""
+    box: Box = {}
+    quote = ""
+    clauses = [each.quote for each in extraction.applicability]
+    for dimension, tree in domain.trees.items():
+        if dimension == "region" or domain.definition.dimensions[dimension].preset:
+            continue
+        included = _included(clauses, tree)
+        excluded = [found for clause in clauses for found in _excluded(clause, tree)]
+        if included or excluded:
+            box[dimension] = Condition.model_validate(
+                {"in": _codes(included) or None, "not_in": _codes(excluded) or None}
+            )
+            quote = quote or [*included, *excluded][0].quote
+    return [Found(value=box, quote=quote)] if box else []
+
+
+def _codes(found: list[Found[str]]) -> list[str]:
+    return list(dict.fromkeys(each.value for each in found))
+
+
+def _object(clause: str) -> str:
+    match = _OBJECT.search(fold(clause)) if len(clause) < _MAX_CLAUSE else None
+    return (match["after"] or match["before"]).rstrip(".。;") if match else ""
+
+
+def _is_denial(clause: str) -> bool:
+    return bool(_DENIES.search(re.split("[,，;；(（]", clause)[0]))
+
+
+def _included(clauses: list[str], tree: Tree) -> list[Found[str]]:
+    """Clauses add to one another, so each must name values, unless one says "only"."""
+    positive = [clause for clause in clauses if not _is_denial(clause)]
+    named = {clause: _listed(_EXCEPTION.sub("", _object(clause)), tree) for clause in positive}
+    is_exclusive = any(codes and _ONLY.search(clause) for clause, codes in named.items())
+    is_widened = any(not codes and _WIDENS.search(clause) for clause, codes in named.items())
+    if not all(named.values()) and (is_widened or not is_exclusive):
+        return []
+    return [Found(value=code, quote=clause) for clause, codes in named.items() for code in codes]
+
+
+def _excluded(clause: str, tree: Tree) -> Iterator[Found[str]]:
+    """Only a value named bare: excluding "imported electric cars" leaves the others in."""
+    text = _object(clause)
+    exceptions = ["".join(groups) for groups in _EXCEPTION.findall(text)]
+    if _is_denial(clause):
+        exceptions = [] if exceptions else [text.removesuffix("不")]
+    for words in exceptions:
+        mentions = list(_mentions(words, tree))
+        if not _FILLER.sub("", _JOINER.sub("", _blanked(words, mentions))):
+            yield from (Found(value=mention.code, quote=clause) for mention in mentions)
+
+
+def _listed(text: str, tree: Tree) -> list[str]:
+    """The values that `text` lists, if nothing else is joined on to them."""
+    mentions = list(_mentions(text, tree))
+    if not mentions or _WIDENS.search(_blanked(text, mentions)):
+        return []
+    gaps = (text[a.end : b.start] for a, b in pairwise(mentions))
+    if not all(_JOINER.fullmatch(gap) for gap in gaps) or _JOINER.search(text[: mentions[0].start]):
+        return []
+    tail = text[mentions[-1].end :]
+    # After 的 a list is of activities or people, as in 新能源汽车的生产、销售.
+    if re.search("[,;]|的.*的", tail) or _JOINER.search(tail.partition("的")[0]):
+        return []
+    return [mention.code for mention in mentions]
+
+
+def _blanked(text: str, mentions: list[_Mention]) -> str:
+    for mention in reversed(mentions):
+        text = text[: mention.start] + text[mention.end :]
+    return text
+
+
+def _mentions(text: str, tree: Tree) -> Iterator[_Mention]:
+    """The longest name wins, so that 非营运车辆 is not read as 营运车辆."""
+    edges = [0, *(word.end() for word in re.finditer(r"[a-z0-9]+|.", text))]
+    at = 0
+    for position, start in enumerate(edges):
+        for end in reversed(edges[position + 1 : position + _LONGEST_NAME] if start >= at else []):
+            name = text[start:end]
+            codes = tree.matches(name) or tree.matches(name.removesuffix("s"))
+            if len(codes) == 1 and len(name) > (2 if name.isascii() else 1) and name == name.strip():
+                yield _Mention(codes[0], start, end)
+                at = end
+                break

@@ -1,0 +1,16 @@
+"""What a clause says about when a text, or a part of it, starts or ends."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ingestion.extraction.clauses import Clause
+from ingestion.extraction.timing import Timing
+
+
+@dataclass(frozen=True)
+class Statement:
+    clause: Clause
+    timing: Timing
+    part: str | None = None
+    """The words that name the provisions meant. None for the whole text."""
+    verb: Literal["commences", "applies"] = "commences"

@@ -1,0 +1,134 @@
+"""Settles a document's dates from all that its clauses say. A doubt gives no date, and a note."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date, time
+
+from ingestion.extraction.clauses import Clause
+from ingestion.extraction.commencement_en import ends_en, starts_en
+from ingestion.extraction.commencement_zh import ends_zh, starts_zh
+from ingestion.extraction.days import DATE_EN, DATE_ZH, first_date
+from ingestion.extraction.history import History
+from ingestion.extraction.outline import Outline
+from ingestion.extraction.provisions import keys_named
+from ingestion.extraction.results import Found, Note
+from ingestion.extraction.statements import Statement
+
+_EXCEPTION = re.compile(r"with the exception of (.+?)[.;]?$")
+_NAMES_PROVISIONS = re.compile(
+    r"(?:本\D{1,4}?)?第.{1,9}[条章节]|(?i:(?:article|section|regulation|chapter|part|schedule)s? [\dIVX])"
+)
+_OPENS_WITH_A_DATE = re.compile(
+    rf"(?:决定)?[自从]({DATE_ZH})起|(?:From|With effect from|Effective|Starting|Beginning|As of) ({DATE_EN}),"
+)
+
+
+@dataclass
+class Validity:
+    start: Found[date] | None = None
+    clock: time | None = None
+    end: Found[date] | None = None
+    articles: dict[str, dict[str, object]] = field(default_factory=dict)
+    """By article key, the fields in which it differs from the document."""
+    notes: list[Note] = field(default_factory=list)
+
+    def note(self, code: str, message: str, quote: str = "", *candidates: date) -> None:
+        note = Note(code=code, message=message, quote=quote, candidates=sorted(set(candidates)))
+        self.notes.append(note)
+
+
+def validity_of(
+    document: Outline, clauses: list[Clause], history: History, title: str | None
+) -> Validity:
+    result = Validity()
+    chinese = document.language == "zh"
+    starts = list(starts_zh(clauses, history, title) if chinese else starts_en(clauses, history))
+    if document.language == "en" and any("part" in each for each in document.divisions.values()):
+        starts = [each for each in starts if not each.clause.plain.startswith("This Part ")] or starts
+    _settle_start(result, [each for each in starts if each.part is None], clauses)
+    ends = list(
+        ends_zh(clauses, title, result.start) if chinese else ends_en(clauses, history, result.start)
+    )
+    _settle_end(result, [each for each in ends if each.part is None])
+    commencing = {each.clause.key for each in starts if each.part is None}
+    for statement in starts:
+        _stagger(result, statement, document, statement.clause.key in commencing)
+    for statement in ends:
+        if (found := _found(statement)) and statement.part:
+            for key in keys_named(statement.part, document) or ():
+                result.articles.setdefault(key, {})["effective_to"] = found
+    return result
+
+
+def _found(statement: Statement) -> Found[date] | None:
+    day, inferred = statement.timing.day, statement.timing.inferred
+    return Found(value=day, quote=statement.clause.words, inferred=inferred) if day else None
+
+
+def _settle_start(result: Validity, statements: list[Statement], clauses: list[Clause]) -> None:
+    """The day on which a text applies counts, rather than that of its entry into force."""
+    statements = [each for each in statements if each.verb == "applies"] or statements
+    statements.sort(key=lambda each: (each.timing.relative, each.clause.place == "front"))
+    dated = [each for each in statements if each.timing.day]
+    days = {each.timing.day for each in dated if each.timing.day}
+    if len(days) == 1:
+        result.start, result.clock = _found(dated[0]), dated[0].timing.clock
+    elif days:
+        message = "The text gives different commencement dates."
+        result.note("conflicting_dates", message, dated[0].clause.words, *days)
+    elif readings := [day for each in statements for day in each.timing.candidates]:
+        message = "The date depends on whether the first day of the period is counted."
+        result.note("ambiguous_date", message, statements[-1].clause.words, *readings)
+    elif statements:
+        message = "Commencement depends on a day that the text doesn't give."
+        result.note("date_not_in_text", message, statements[0].clause.words)
+    else:
+        leads = [each for each in clauses if _OPENS_WITH_A_DATE.match(each.plain)]
+        suggested = filter(None, (first_date(each.plain) for each in leads))
+        quote = leads[0].words if leads else ""
+        result.note("no_commencement", "The text has no commencement clause.", quote, *suggested)
+
+
+def _settle_end(result: Validity, statements: list[Statement]) -> None:
+    if not statements:
+        return
+    ends = sorted(filter(None, map(_found, statements)), key=lambda end: end.value)
+    days = {end.value for end in ends}
+    quote = statements[0].clause.words
+    if not ends:
+        result.note("expiry_not_in_text", "The text expires, on a day that it doesn't give.", quote)
+    elif (ends[-1].value - ends[0].value).days > 1 or (result.start and min(days) <= result.start.value):
+        result.note("conflicting_expiry", "The expiry disagrees with another date.", quote, *days)
+    else:
+        result.end = ends[-1]
+
+
+def _stagger(result: Validity, statement: Statement, document: Outline, commences: bool) -> None:
+    """Dates the articles that start on a day of their own, or says why it can't."""
+    if statement.part is None or statement.clause.place != "article":
+        return
+    quote, timing = statement.clause.words, statement.timing
+    keys = keys_named(statement.part, document)
+    if keys is None:
+        is_dated = timing.day or timing.relative
+        if is_dated and (commences or _NAMES_PROVISIONS.match(statement.part)):
+            message = "Part of the text has a date of its own, which no whole article matches."
+            result.note("staggered_dates", message, quote, *filter(None, [timing.day]))
+        return
+    if excepted := _EXCEPTION.search(statement.clause.plain):
+        keys -= keys_named(excepted[1], document) or set()
+    found = _found(statement)
+    if timing.candidates:
+        found = Found(value=max(timing.candidates), quote=quote, inferred=True)
+        message = "The later of two ways to count this period is taken."
+        result.note("ambiguous_article_date", message, quote, *timing.candidates)
+    if found is None:
+        result.note("article_date_not_in_text", "Some articles start on a day not given.", quote)
+    elif result.start and found.value == result.start.value:
+        return
+    elif result.start and document.language == "zh" and timing.relative and found.value < result.start.value:
+        message = "Some articles start on publication, before the date given for the whole text."
+        result.note("staggered_dates", message, quote, found.value)
+        return
+    for key in keys:
+        result.articles.setdefault(key, {}).update(effective_from=found, undated=found is None)
