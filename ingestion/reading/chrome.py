@@ -7,7 +7,7 @@ from lxml.etree import _Element as Element
 
 from ingestion.reading.prose import opens_heading, tidy
 
-_FURNITURE = ("nav", "aside", "footer", "header", "form")
+_FURNITURE = ("nav", "aside", "footer", "header", "form", "noscript")
 _CONTAINERS = {*_FURNITURE, "div", "section", "table", "td", "ul", "dl"}
 _CONTROLS = re.compile(
     r"crumb|share|toolbar|cookie|log_?in|back.?top|qr.?code|(?<![a-z])(?:nav|navbar|menu)(?![a-z])",

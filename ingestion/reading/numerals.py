@@ -9,7 +9,6 @@ import re
 import struct
 from collections.abc import Iterator
 from io import BytesIO
-from zipfile import ZipFile
 
 import olefile
 
@@ -18,8 +17,7 @@ _FLAGS = "".join(map(chr, range(0xFDD0, 0xFDF0)))
 _FLAGGED = re.compile(f"([0-9]{{1,4}})?([{_FLAGS}])")
 _DIGITS = "零一二三四五六七八九"
 
-_DOCX_PART = "word/numbering.xml"
-_DOCX_LEVEL = re.compile(r'(w:ilvl="(\d)"(?:(?!<w:lvl ).)*?</w:lvl>)', re.DOTALL)
+_DOCX_LEVEL = re.compile(r'<w:lvl [^<>]*w:ilvl="(\d)"(?:(?!<w:lvl ).)*?</w:lvl>', re.DOTALL)
 _DOCX_CHINESE = re.compile(r'numFmt w:val="(?:chinese|japanese|taiwanese)Counting')
 _DOC_CHINESE = {11, 33, 35, 37, 39}
 """The same formats, by their MSONFC codes."""
@@ -29,24 +27,14 @@ class ChineseNumerals:
     def __init__(self) -> None:
         self._swapped: list[str] = []
 
-    def flag_docx(self, data: bytes) -> bytes:
-        with ZipFile(BytesIO(data)) as source:
-            if _DOCX_PART not in source.namelist():
-                return data
-            lists = source.read(_DOCX_PART).decode(errors="replace")
-            lists = _DOCX_LEVEL.sub(self._flag_level, lists)
-            if not self._swapped:
-                return data
-            with ZipFile(copy := BytesIO(), "w") as target:
-                for name in dict.fromkeys(source.namelist()):
-                    target.writestr(name, lists if name == _DOCX_PART else source.read(name))
-        return copy.getvalue()
+    def flag_docx(self, numbering: str) -> str:
+        return _DOCX_LEVEL.sub(self._flag_level, numbering)
 
     def _flag_level(self, level: re.Match[str]) -> str:
-        if not _DOCX_CHINESE.search(level[1]):
+        if not _DOCX_CHINESE.search(level[0]):
             return level[0]
-        after_number = f'(?<=%{int(level[2]) + 1})[^%&"]?'
-        return re.sub(after_number, lambda match: self._flag(match[0]), level[1], count=1)
+        after_number = f'(?<=%{int(level[1]) + 1})[^%&"]?'
+        return re.sub(after_number, lambda match: self._flag(match[0]), level[0], count=1)
 
     def flag_doc(self, data: bytes) -> bytes:
         with olefile.OleFileIO(copy := BytesIO(data)) as file:
@@ -54,9 +42,8 @@ class ChineseNumerals:
             name = "1Table" if header[0x0B] & 0x02 else "0Table"
             table = bytearray(file.openstream(name).read())
             for at in _after_chinese_numbers(header, table):
-                table[at : at + 2] = self._flag(table[at : at + 2].decode("utf-16-le")).encode(
-                    "utf-16-le"
-                )
+                (character,) = struct.unpack_from("<H", table, at)
+                struct.pack_into("<H", table, at, ord(self._flag(chr(character))))
             if self._swapped:
                 file.write_stream(name, bytes(table))
             return copy.getvalue()

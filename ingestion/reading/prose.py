@@ -13,7 +13,8 @@ _LABEL = (
 )
 _HEADING = (
     rf"第\s*(?:{_NUMERAL}|\d+)\s*(?:条|章|节|编|分编)(?:之{_NUMERAL})?(?:\s|$)"
-    rf"|附[件录表]? ?(?:{_NUMERAL}|\d+)?(?:[:：]|$)|(?i:annex|appendix|schedule|table|form) \w{{1,4}}$"
+    rf"|附[件录表]? ?(?:{_NUMERAL}|\d+)?(?:[:：]|$)"
+    r"|(?i:annex|appendix|schedule|table|form) \w{1,4}$"
     r"|(?:Article|ARTICLE|Section|SECTION|Sec\.|§|CHAPTER|Chapter|PART|TITLE|ANNEX|SCHEDULE)"
     r"\s*[\dIVXL][\w.-]*(?:$|\s+[A-Z\[(–—-])|\d{1,3}(?:\.\d{1,3})+\s+[A-Z]"
 )

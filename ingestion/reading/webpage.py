@@ -22,7 +22,7 @@ from rules.errors import Invalid, TooLarge
 
 _MAX_DEPTH = 256
 """libxml2's own limit."""
-_UNSEEN = ("script", "style", "template", "svg", "select", "button", "iframe", "noscript", "title")
+_UNSEEN = ("script", "style", "template", "svg", "select", "button", "iframe", "title")
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd", "div", "dl"),
     *("dt", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main"),
@@ -32,7 +32,7 @@ _BLOCKS = {
 _IGNORED_TAGS = re.compile(r"</(?:html|body)\s*>|</?font\b[^<>]*>|\0", re.IGNORECASE)
 _PUBLICATION = re.compile(r"pub.*(date|time)|^(dc\w*\.)?(date|issued)|ArticleTitle", re.IGNORECASE)
 _DATED = re.compile(r"(?:发布|公布|成文|发文|印发)(?:日期|时间)[:：]? ?\d{4}|Published:? .*\d{4}")
-_PAGE_MARK = re.compile(r"\n\s?\[\[Page \d+\]\] *\n\n?")
+_PAGE_MARK = re.compile(r"\n\n?\[\[Page \d+\]\] *\n\n?")
 _NOTE = re.compile(r"footnote|\boj-note\b", re.IGNORECASE)
 _NOTHING = re.compile(r"[|>›»·\s]+|\d{20,}")
 _BREAK = "\0"
@@ -103,7 +103,7 @@ def _cells(row: Element) -> list[list[str]]:
 
 def _rendered(element: Element, text: str) -> str:
     if element.tag == "pre":
-        return _BREAK.join(unwrap(_PAGE_MARK.sub("", text).replace(_BREAK, "\n").splitlines()))
+        return _BREAK.join(unwrap(_PAGE_MARK.sub("\n", text).replace(_BREAK, "\n").splitlines()))
     if element.tag == "sup" and text.isdecimal():
         return raised(text)
     if element.tag in ("del", "s", "strike"):

@@ -1,24 +1,29 @@
 """Word documents, and the RTF and OpenDocument files that pass for them."""
 
-import re
 import struct
 import zlib
 from collections.abc import Iterator
-from html import unescape
-from io import BytesIO
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile
 
 import anydoc
 
+from ingestion.reading import docx
 from ingestion.reading.formats import PASSWORD
 from ingestion.reading.model import Reading
 from ingestion.reading.numerals import ChineseNumerals
 from ingestion.reading.prose import list_label, struck, table_row, tidied
 from rules.errors import Invalid, TooLarge
 
-_MARGIN_PART = re.compile(r"word/(header|footer)\d*\.xml")
-_RUN_TEXT = re.compile(r"<w:t(?: [^<>]*)?>([^<]*)")
-_DAMAGE = (BadZipFile, zlib.error, struct.error, OSError, EOFError, IndexError, ValueError)
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    struct.error,
+    OSError,
+    EOFError,
+    IndexError,
+    ValueError,
+    NotImplementedError,
+)
 _LIST_STYLES = {"lower_alpha": "a", "upper_alpha": "A", "lower_roman": "i", "upper_roman": "I"}
 
 
@@ -29,7 +34,7 @@ def read(data: bytes) -> Reading:
         document = anydoc.to_document(data)
         flagged = data
         if kind == "docx":
-            flagged, margins = numerals.flag_docx(data), _margins(data)
+            flagged, margins = docx.prepared(data, numerals), docx.margins(data)
         elif kind == "doc":
             flagged = numerals.flag_doc(data)
         if flagged != data:
@@ -45,14 +50,6 @@ def read(data: bytes) -> Reading:
         raise Invalid("the document holds only pictures; save scanned pages as a PDF")
     notes = tidied(numerals.spell_out(" ".join(_paragraphs(n.blocks))) for n in document.notes)
     return Reading(kind, paragraphs, margins=margins, notes=notes)
-
-
-def _margins(data: bytes) -> list[str]:
-    with ZipFile(BytesIO(data)) as package:
-        parts = [package.read(name) for name in package.namelist() if _MARGIN_PART.fullmatch(name)]
-    lines = (line for part in parts for line in part.decode(errors="replace").split("</w:p>"))
-    texts = tidied(unescape("".join(_RUN_TEXT.findall(line))) for line in lines)
-    return [text for text in dict.fromkeys(texts) if len(text.strip("-–—－ ")) > 3]
 
 
 def _paragraphs(blocks: list[anydoc.Block]) -> Iterator[str]:

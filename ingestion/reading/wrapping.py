@@ -9,7 +9,6 @@ from ingestion.reading.prose import (
     closes_sentence,
     is_wide,
     join,
-    opens_heading,
     opens_provision,
     tidy,
 )
@@ -61,7 +60,7 @@ def _continues(before: str, line: str, margin: int | None) -> bool:
         return True
     if margin is None or _FIELD.match(text) or (_indent(line) > _indent(before) + 1 and closed):
         return False
-    if opens_provision(text) and (closed or (opens_heading(text) and is_wide(text[0]))):
+    if opens_provision(text) and (closed or is_wide(before[-1]) or is_wide(text[0])):
         return False
     word = 4 if is_wide(text[0]) else len(text.split(maxsplit=1)[0])
     return margin - word - 3 < _width(before) <= margin + _RAGGED

@@ -12,6 +12,8 @@ from rules.model import MAX_EDGES, ChangeSet
 
 __all__ = ["is_table", "read_table", "template"]
 
+_TITLE_ROWS = 5
+
 
 def is_table(data: bytes, filename: str) -> bool:
     """By content. The name decides only for plain text with no header that can be recognised."""
@@ -21,13 +23,15 @@ def is_table(data: bytes, filename: str) -> bool:
             return kind in ("xlsx", "ods")
         if filename.lower().endswith((".csv", ".tsv")):
             return True
-        # A Markdown document may well hold a table with such a header.
-        return any(
-            sheet.header[1][0] and len(sheet.header[1]) > 2 and sheet.header[0] <= 5
-            for sheet in csv_sheets(data)
-        )
+        return any(map(_starts_the_file, csv_sheets(data)))
     except InForceError:
         return False  # Reading it as a document names the cause.
+
+
+def _starts_the_file(sheet: Sheet) -> bool:
+    """A document may quote such a table further down, or in Markdown, after an opening bar."""
+    number, cells = sheet.header
+    return number <= _TITLE_ROWS and len(cells) > 2 and cells[0] != ""
 
 
 def read_table(data: bytes, domain: Domain, title: str) -> ChangeSet:

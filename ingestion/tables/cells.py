@@ -106,7 +106,7 @@ def values(cell: Cell, dimension: str, domain: Domain) -> list[str] | None:
 
 
 def comparisons(cell: Cell) -> list[tuple[str, str]]:
-    """ ">= 5000, < 8000" as its bounds."""
+    """The bounds in a cell such as `>= 5000, < 8000`."""
     written = str(cell) if isinstance(cell, date) else text(cell)
     if written in _EVERYWHERE:
         return []

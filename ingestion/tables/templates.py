@@ -1,4 +1,4 @@
-"""An empty table for one domain, in its language. It has no sample row to be approved by mistake."""
+"""An empty table for one domain, in its language. A sample row might get approved by mistake."""
 
 import csv
 from io import BytesIO, StringIO

@@ -80,7 +80,7 @@ def _cell(cell: Any) -> Cell:
 
 
 def _fill_merged(grid: _Grid, ranges: list[bytes]) -> None:
-    """A cell merged down several rows speaks for each. Left empty, a scope would mean everywhere."""
+    """A cell merged down several rows speaks for each: an empty scope would mean everywhere."""
     filled = {number for number, cells in grid.items() if any(cell != "" for cell in cells)}
     spanned = 0
     for reference in ranges:

@@ -3,8 +3,8 @@
 import re
 from threading import Lock
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 from ingestion.reading.formats import PASSWORD
 from ingestion.reading.model import MAX_OCR_PAGES, MAX_PAGES, Reading
@@ -73,7 +73,7 @@ def _is_garbled(lines: list[Line]) -> bool:
 
 
 def _shows_more_than(page: pdfium.PdfPage, lines: list[Line]) -> bool:
-    """Whether the page is largely a picture, or letters drawn as outlines, with little text on it."""
+    """Whether the page is largely a picture, or outlines of letters, with little text on it."""
     width, height = page.get_size()
     covered = 0.0
     for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):

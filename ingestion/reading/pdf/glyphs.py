@@ -8,14 +8,14 @@ from ctypes import c_double
 from dataclasses import replace
 from typing import NamedTuple
 
-import pypdfium2 as pdfium
-import pypdfium2.raw as raw
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+import pypdfium2.raw as raw  # type: ignore[import-untyped]
 
 from ingestion.reading.pdf.lines import Line
 from ingestion.reading.prose import is_wide, raised, tidy
 
-# PDFium writes U+FFFE for a hyphen that ends a line.
-_WORD = re.compile(r"(\s*)(\d+|[^\s\d\ufffe]+\ufffe?|\ufffe)")
+# Digits come one by one, as any may be a footnote's. U+FFFE is a hyphen that ends a line.
+_WORD = re.compile(r"(\s*)(\d|[^\s\d\ufffe]+\ufffe?|\ufffe)")
 _LONGEST_STAMP = 120
 _GAP = 0.8
 """In ems. Two columns are at least this far apart."""
@@ -51,8 +51,8 @@ def text_layer(page: pdfium.PdfPage) -> TextLayer:
     return TextLayer([line for line in lines if tidy(line.text)], askew, min(ends), max(ends))
 
 
-def _words(page: pdfium.PdfTextPage) -> Iterator[tuple[int, Line, bool]]:
-    """Each word with its angle, and whether the file itself has a space before it."""
+def _words(page: pdfium.PdfTextPage) -> Iterator[tuple[int, Line, bool | None]]:
+    """Each word with its angle, and whether a space precedes it: None if only its gap can tell."""
     handle, matrix, box, x, y = page.raw, raw.FS_MATRIX(), raw.FS_RECTF(), c_double(), c_double()
     text = _characters(page)
     for match in _WORD.finditer(text):
@@ -66,11 +66,11 @@ def _words(page: pdfium.PdfTextPage) -> Iterator[tuple[int, Line, bool]]:
         right = max(_turned(box.left, box.bottom, angle)[0], _turned(box.right, box.top, angle)[0])
         size = abs(font) * math.hypot(matrix.c, matrix.d) or 1.0
         word = match[2].replace("\ufffe", "\u00ad")
-        guessed = not match[1] or (
+        guessed = match[1] and (
             raw.FPDFText_IsGenerated(handle, first - 1)
             and (match[1] != " " or is_wide(word[0]) or is_wide(text[first - 2]))
         )
-        yield angle, Line(word, left, right, baseline, size), not guessed
+        yield angle, Line(word, left, right, baseline, size), None if guessed else bool(match[1])
 
 
 def _characters(page: pdfium.PdfTextPage) -> str:
@@ -96,7 +96,7 @@ def _turned(x: float, y: float, angle: int) -> tuple[float, float]:
     return x * cos + y * sin, x * sin - y * cos
 
 
-def _extend(line: Line, word: Line, space: bool) -> bool:
+def _extend(line: Line, word: Line, space: bool | None) -> bool:
     """Adds `word` to `line` if it follows closely."""
     em = max(line.size, word.size)
     gap = (word.left - line.right) / em
@@ -111,7 +111,8 @@ def _extend(line: Line, word: Line, space: bool) -> bool:
     # Chinese typesetting leaves a quarter em around digits, which is not a space.
     chinese = is_wide(line.text[-1]) or is_wide(word.text[0])
     numbered = len(line.text) < 12 and line.text.endswith(("条", "章", "节"))
-    space = space or gap > (0.45 if chinese and not numbered else 0.18)
+    if space is None or numbered:
+        space = space or gap > (0.45 if chinese and not numbered else 0.18)
     line.text += (" " if space else "") + word.text
     line.right = word.right
     return True

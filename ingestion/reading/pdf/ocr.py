@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from statistics import median
 from typing import TYPE_CHECKING, Any
 
-import pypdfium2 as pdfium
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from ingestion.reading.pdf.lines import Line
 from ingestion.reading.prose import tidy
