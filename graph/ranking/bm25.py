@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from graph.ranking.postings import Hits, Lookup, Scan
 
 _MOST_POINTS = 255  # that one term gives one row
-_RARITY_POWER = 1.2  # Above 1, it makes one telling term outweigh several vague ones.
+_RARITY_POWER = 1.1  # Above 1, it makes one telling term outweigh several vague ones.
 
 _WORTH_KEEPING = 256  # rows; for fewer, finding a term again costs less than keeping it
 _COMMON = 24  # A term in one row of this many is kept as a column, which adds up fastest.
-_KEPT_BYTES_A_ROW = 768
+_KEPT_BYTES_A_ROW = 1024
+_MOST_KEPT_BYTES = 48 << 20
 _BYTES_A_TERM = 400  # Python's overhead
 
 Points = NDArray[np.unsignedinteger[Any]]
@@ -30,12 +31,14 @@ class Bm25:
         self._size = size
         self._kept: dict[tuple[int, int], _Kept] = {}
         self._kept_bytes = 0
+        self._recurs = False
 
     def points(self, emphases: dict[int, int]) -> Points:
         """Each row's points for these terms: at least 1 if it has any of them."""
         wanted = sorted(emphases.items())
-        if self._size >= _WORTH_KEEPING:
+        if self._recurs:
             return self._add_up(self._recall(wanted))
+        self._recurs = self._size >= _WORTH_KEEPING  # The first query may well be the last.
         hits, points = self._weigh(wanted)
         return np.bincount(hits.positions, points, self._size).astype(np.uint32)
 
@@ -45,11 +48,15 @@ class Bm25:
             _weight(count, self._size, emphasis) if count else 0
             for count, (_, emphasis) in zip(hits.counts, wanted, strict=True)
         ]
-        return hits, (np.array(weights, np.uint16).repeat(hits.counts) * hits.impacts + 255) >> 8
+        points = np.array(weights, np.uint16).repeat(hits.counts)
+        points *= hits.impacts
+        points += 255  # Round up.
+        points >>= 8
+        return hits, points
 
     def _recall(self, wanted: list[tuple[int, int]]) -> list[_Kept]:
         """Each term's points, worked out only if no earlier query had the term."""
-        if self._kept_bytes > self._size * _KEPT_BYTES_A_ROW:
+        if self._kept_bytes > min(self._size * _KEPT_BYTES_A_ROW, _MOST_KEPT_BYTES):
             self._kept, self._kept_bytes = {}, 0
         kept = self._kept  # Another thread may start afresh meanwhile.
         if missing := [term for term in wanted if term not in kept]:

@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from graph.ranking.numbering import NUMERAL, parts_of, read_number, wholes_of
-from graph.ranking.places import MAIN_TEXT
+from graph.ranking.places import MAIN_TEXT, Places
 from graph.ranking.titles import named_after, named_before
 
 _MOST_CITATIONS = 8
-_MOST_GUESSES = 3  # Of many rows that a citation could mean, so many of the best go first.
 
 _CITATION = re.compile(
     rf"(?P<chinese>(?:第 ?|(?<=[法典例》]))(?:{NUMERAL})(?:\.\d+)* ?条(?:之{NUMERAL})?"
@@ -22,12 +21,13 @@ _CITATION = re.compile(
     r"(?![a-z])\.?|§)[\s\u200e]*(?P<english>\d+(?:\.\d+)*(?:[a-z]\b)?(?:\(\w{1,4}\))*)(?![\d/])"
     r"|(?P<dotted>(?<![\d.])\d+(?:\.\d+){2,})"
 )
+_ENGLISH_ENDING = re.compile("[a-z][ 》的]*$")  # as in GDPR第17条
 _MAY_CITE = re.compile(r"[\d条]")
 
 
 class Citation(NamedTuple):
     number: int
-    chinese: bool
+    chinese_title: bool
     before: str  # The query up to the citation, and from it on: where the title may be.
     after: str
 
@@ -39,48 +39,58 @@ def citations(folded: str) -> Iterator[Citation]:
         label = match["chinese"] or match["english"] or match["dotted"]
         if number := read_number(label).value:
             before, after = folded[: match.start()], folded[match.end() :]
-            yield Citation(number, bool(match["chinese"]), before, after)
+            chinese_title = bool(match["chinese"]) and not _ENGLISH_ENDING.search(before[-3:])
+            yield Citation(number, chinese_title, before, after)
 
 
 def promote(
     scores: NDArray[np.float32],
     cited: Sequence[Citation],
-    places: NDArray[np.void],
+    places: Places,
     titles: Sequence[str],
 ) -> None:
     """Lifts the cited articles above all other rows, and their paragraphs to just below them."""
     tiers = np.zeros(len(scores), np.uint8)
     for citation in cited:
-        rows = _numbered(citation.number, places)
-        rows, certain = _in_named_document(rows, citation, places, titles)
-        numbers = places["number"][rows]
-        exact = numbers == citation.number
-        parts = numbers > citation.number
-        if not (exact.any() or parts.any()):
-            exact = numbers == numbers.max(initial=0)  # the nearest whole
-        for tier, chosen in ((2, rows[exact]), (1, rows[parts])):
-            chosen = chosen if certain else _best(chosen, scores)
-            tiers[chosen] = np.maximum(tiers[chosen], tier)
+        articles, parts = _cited_rows(citation, scores, places, titles)
+        tiers[parts] = np.maximum(tiers[parts], 1)
+        tiers[articles] = 2
     scores += tiers * (scores.max() + 1)
 
 
-def _numbered(number: int, places: NDArray[np.void]) -> NDArray[np.intp]:
+def _cited_rows(
+    citation: Citation, scores: NDArray[np.float32], places: Places, titles: Sequence[str]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows that are the cited article, and those that are its paragraphs."""
+    rows, named = _in_named_document(_numbered(citation.number, places), citation, places, titles)
+    # If no row is the cited paragraph or lies within it, the nearest whole has it in its text.
+    numbers = places.numbers[rows]
+    rows = rows[numbers >= min(citation.number, numbers.max(initial=0))]
+    if not named:
+        # Many documents have an article 5. The one that suits the rest of the query is meant.
+        documents = places.documents[rows]
+        rows = rows[np.isin(documents, documents[_is_best(scores[rows])])]
+    is_part = places.numbers[rows] > citation.number
+    return rows[~is_part], rows[is_part if named else is_part & _is_best(scores[rows])]
+
+
+def _numbered(number: int, places: Places) -> NDArray[np.intp]:
     """The rows that are the article, a part of it, or something that it is a part of."""
-    numbers, parts = places["number"], parts_of(number)
+    numbers, parts = places.numbers, parts_of(number)
     related = (numbers >= parts.start) & (numbers < parts.stop)
     for whole in (number, *wholes_of(number)):
         related |= numbers == whole
     rows = related.nonzero()[0]
-    return rows[places["series"][rows] == MAIN_TEXT]
+    return rows.compress(places.series[rows] == MAIN_TEXT)
 
 
 def _in_named_document(
-    rows: NDArray[np.intp], citation: Citation, places: NDArray[np.void], titles: Sequence[str]
+    rows: NDArray[np.intp], citation: Citation, places: Places, titles: Sequence[str]
 ) -> tuple[NDArray[np.intp], bool]:
     """Narrows the rows to the document that the query names, and says whether it names one."""
-    documents = places["document"][rows]
+    documents = places.documents[rows]
     candidates = {titles[document]: document for document in set(documents.tolist()) - {0}}
-    if citation.chinese:
+    if citation.chinese_title:
         named = named_before(citation.before, candidates.keys())
     else:
         named = named_after(citation.before, citation.after, candidates.keys())
@@ -90,8 +100,7 @@ def _in_named_document(
     return rows[np.isin(documents, [candidates[title] for title in named] or [0])], bool(named)
 
 
-def _best(rows: NDArray[np.intp], scores: NDArray[np.float32]) -> NDArray[np.intp]:
+def _is_best(scores: NDArray[np.float32]) -> NDArray[np.bool_]:
     """Ties all stay, since to break them would make the order of rows matter."""
-    if len(rows) <= _MOST_GUESSES:
-        return rows
-    return rows[scores[rows] >= np.sort(scores[rows])[-_MOST_GUESSES]]
+    best: NDArray[np.bool_] = scores == scores.max(initial=0)
+    return best

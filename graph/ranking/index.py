@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from graph.ranking.bm25 import Bm25
 from graph.ranking.citations import citations, promote
-from graph.ranking.places import Places, Surroundings
+from graph.ranking.places import Catalogue, Surroundings
 from graph.ranking.postings import Postings
 from graph.ranking.query import emphases
 from graph.ranking.terms import Wording, encode, fold
@@ -20,18 +20,19 @@ _BATCH = 128  # wordings; few enough that no single call keeps the GIL from a se
 class Selection:
     """The rows that apply to one request. It gets faster with use, so keep a large one."""
 
-    def __init__(self, postings: Postings, places: Places, rows: NDArray[np.int32]) -> None:
+    def __init__(self, postings: Postings, catalogue: Catalogue, rows: NDArray[np.int32]) -> None:
+        self._size = len(rows)
         self._bm25 = Bm25(postings.among(rows), len(rows))
-        self._places = places.of(rows)
-        self._titles = places.titles
+        self._places = catalogue.places(rows)
+        self._titles = catalogue.titles
         self._surroundings = Surroundings(self._places)
 
     def scores(self, query: str) -> NDArray[np.float32]:
         """One score for each selected row, in their order: higher is better, 0 is no match."""
         folded = fold(query[:QUERY_LENGTH])
         wanted = emphases(folded)
-        if not wanted or not len(self._places):
-            return np.zeros(len(self._places), np.float32)
+        if not wanted or not self._size:
+            return np.zeros(self._size, np.float32)
         scores = self._surroundings.scores(self._bm25.points(wanted))
         if cited := list(citations(folded)):
             promote(scores, cited, self._places, self._titles)
@@ -43,7 +44,7 @@ class TextIndex:
 
     def __init__(self) -> None:
         self._postings = Postings()
-        self._places = Places()
+        self._catalogue = Catalogue()
 
     def __len__(self) -> int:
         return len(self._postings)
@@ -55,10 +56,10 @@ class TextIndex:
         for start in range(0, len(wordings), _BATCH):
             batch = slice(start, start + _BATCH)
             encoded += encode(wordings[batch])
-            self._places.put(rows[batch], wordings[batch])
+            self._catalogue.put(rows[batch], wordings[batch])
         self._postings.extend(encoded)
         return rows
 
     def select(self, rows: NDArray[np.int32]) -> Selection:
         """`rows` are distinct, and in any order."""
-        return Selection(self._postings, self._places, rows)
+        return Selection(self._postings, self._catalogue, rows)

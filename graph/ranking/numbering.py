@@ -8,11 +8,15 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from graph.ranking.terms import fold
 
-LEVEL_SHIFTS = (50, 40, 30, 20, 10, 0)
 NUMERAL = "[0-9零〇一二两三四五六七八九十百千]{1,12}"
 
+_SHIFTS = (50, 40, 30, 20, 10, 0)
+_LEVEL_UNITS = 1 << np.array(_SHIFTS[::-1])
 _FIRST_LEVEL_LIMIT = (1 << 13) - 1
 _INSERTED = 900  # 5A and 第五条之一 follow all of article 5's paragraphs, and aren't among them.
 _ANNOTATION = 1023  # as in "3.2.1 Guidance"
@@ -45,19 +49,29 @@ def read_number(label: str) -> Number:
     if not levels or levels[0] > _FIRST_LEVEL_LIMIT:
         return Number(series, 0)
     levels[1:] = [min(level, _ANNOTATION) for level in levels[1:]]
-    return Number(series, sum(map(int.__lshift__, levels, LEVEL_SHIFTS)))
+    return Number(series, sum(map(int.__lshift__, levels, _SHIFTS)))
 
 
 def parts_of(value: int) -> range:
     """The numbers of an article's paragraphs, and of theirs."""
-    unused = [shift for shift in LEVEL_SHIFTS[1:] if not value % (1 << shift + 10)]
+    unused = [shift for shift in _SHIFTS[1:] if not value % (1 << shift + 10)]
     return range(value + 1, value + (_INSERTED << unused[0])) if unused else range(0)
 
 
 def wholes_of(value: int) -> list[int]:
     """The numbers of what a paragraph is part of, nearest first."""
-    shorter = dict.fromkeys(value >> shift << shift for shift in reversed(LEVEL_SHIFTS))
+    shorter = dict.fromkeys(value >> shift << shift for shift in reversed(_SHIFTS))
     return [whole for whole in shorter if whole and value in parts_of(whole)]
+
+
+def distances(ascending: NDArray[np.int64]) -> NDArray[np.int64]:
+    """From each number to the next, at the first level where they differ: 3.9 to 4.1 is 1."""
+    before, after = ascending[:-1], ascending[1:]
+    units = _LEVEL_UNITS[_LEVEL_UNITS[1:].searchsorted(before ^ after, "right")]
+    steps: NDArray[np.int64] = after // units - before // units
+    # An inserted article or an annotation comes straight after the last paragraph.
+    steps[(steps > _INSERTED // 2) & (units < _LEVEL_UNITS[-1])] = 1
+    return steps
 
 
 def _levels(label: str) -> list[int]:

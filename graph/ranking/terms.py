@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from Stemmer import Stemmer
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 
 class Wording(NamedTuple):
@@ -32,21 +32,30 @@ ENTRY = np.dtype([("term", "<u4"), ("impact", "u1")])
 
 BREAK = 0  # The token for punctuation, which no pair spans.
 LAST_CHARACTER = 0x3FFFF  # A character's token is its code point; a word's is above this.
-UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
 STATE_NAME = "中华人民共和国"  # It opens most laws' titles, and tells none from another.
 
 _SATURATION = 0.7  # BM25's k1
-_LENGTH_BIAS = 0.7  # BM25's b
+_LENGTH_BIAS = 0.75  # BM25's b
 _USUAL_LENGTH = 120  # Fixed, since a mean over the index would change past scores as it grew.
 _WORD_LENGTH = 3  # A word says about as much as three Chinese characters.
 
 _SKIPPED = 1
 _BREAKS = ",.;:!?。、"
-_TOKEN = re.compile(rf"[{UNSPACED}{_BREAKS}]|\d+(?:\.\d+|,\d{{3}}(?!\d))*|[^\W\d_{UNSPACED}]+")
-_CHARACTER = re.compile(f"[{UNSPACED}]")
+_TOKEN = re.compile(
+    rf"[{_UNSPACED}{_BREAKS}]"
+    r"|\d{1,32}(?:\.\d{1,32}|,\d{3}(?!\d)){0,8}"  # 3.2.1 and 5,000 are one token each.
+    rf"|[^\W\d_{_UNSPACED}]{{1,48}}"
+)
+_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _STOP_WORD = re.compile(
     "a|an|the|of|to|in|on|at|by|for|from|with|and|or|as|is|are|was|were|be|been|being|it|its|s"
     "|this|that|these|those|which|such|any"
+)
+_SPELLINGS = (
+    (re.compile(r"(?<=\w{3}[iy])s(?=(?:e[sdr]?|ing|ations?|ational)$)"), "z"),
+    (re.compile(r"(?<=\w{3})our(?=(?:s|ed|al|able|ing)?$)"), "or"),
+    (re.compile(r"(?<=licen|defen|offen)c"), "s"),
 )
 _Tokens = TypeVar("_Tokens", int, NDArray[np.int64])
 _stem = Stemmer("english", maxCacheSize=0).stemWord
@@ -55,6 +64,10 @@ _stem = Stemmer("english", maxCacheSize=0).stemWord
 def fold(text: str) -> str:
     """The same text however it was typed: one width, one letter case."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def is_chinese(text: str) -> bool:
+    return bool(_CHARACTER.search(text))
 
 
 def tokens(folded: str) -> list[int]:
@@ -101,5 +114,7 @@ def _token(spelling: str) -> int:
         return BREAK
     if _STOP_WORD.fullmatch(spelling):
         return _SKIPPED
+    for british, american in _SPELLINGS:
+        spelling = british.sub(american, spelling)
     code = zlib.crc32(_stem(spelling.replace(",", "")).encode())
     return code if code > LAST_CHARACTER else code + LAST_CHARACTER + 1

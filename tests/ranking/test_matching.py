@@ -1,0 +1,123 @@
+"""What a query finds, and in what order."""
+
+import numpy as np
+import pytest
+
+from graph.ranking import TextIndex, Wording
+
+OTHERS = [Wording("快充桩故障必须两小时内响应"), Wording("Drivers shall rest every four hours.")]
+
+
+def scores(query, wordings):
+    index = TextIndex()
+    return index.select(np.array(index.extend(wordings), np.int32)).scores(query)
+
+
+@pytest.mark.parametrize(
+    ("query", "wording"),
+    [
+        ("免赔额", Wording("新能源车电池起火免赔额下调至5000元")),
+        ("电池", Wording("新能源车电池起火")),
+        ("锂", Wording("含锂电池不得托运")),
+        ("谁", Wording("谁主张，谁举证")),
+        ("标的", Wording("保险标的转让")),
+        ("model 3电池", Wording("Ｍｏｄｅｌ３的电池")),
+        ("5,000", Wording("下调至5000元")),
+        ("TERMINATING", Wording("The lease terminates.")),
+        ("authorized", Wording("An Authorised Person")),
+        ("licence", Wording("Licenses expire")),
+        ("will", Wording("A will needs two witnesses")),
+        ("保险", Wording("本法自公布之日起施行", document="中华人民共和国保险法")),
+        ("erasure", Wording("Data shall be removed", heading="Right to erasure")),
+        ("车烧了", Wording("电池热失控属于责任范围", phrasings=("车烧了赔不赔",))),
+        ("房东", Wording("出租人应当履行维修义务")),
+        ("landlord", Wording("The lessor repairs the roof")),
+    ],
+)
+def test_finds_only_the_wording_that_matches(query, wording):
+    found, *others = scores(query, [wording, *OTHERS])
+    assert found > 0
+    assert others == [0, 0]
+
+
+@pytest.mark.parametrize("query", ["", " ？！", "the", "zebra", "\ud800\x00", "🙂"])
+def test_a_query_with_nothing_to_match_scores_nothing(query):
+    assert scores(query, [Wording(""), Wording("。"), *OTHERS]).tolist() == [0, 0, 0, 0]
+
+
+def test_an_empty_selection_has_no_scores():
+    assert len(scores("保险法第一条", [])) == 0
+
+
+def test_a_large_selection_of_empty_wordings_scores_nothing():
+    assert not scores("保险", [Wording("")] * 600).any()
+
+
+@pytest.mark.parametrize(
+    ("query", "better", "worse"),
+    [
+        ("client money", "client money is held", "money is held for a client"),
+        ("保险合同", "保险合同成立", "合同保险成立"),
+        ("battery", "battery fire", "battery fire, flood, hail, theft and other named perils"),
+        ("房东", "房东维修", "出租人维修"),
+        ("如何退保", "可以退保", "无论如何"),
+    ],
+)
+def test_order(query, better, worse):
+    first, second, *_ = scores(query, [Wording(better), Wording(worse), *OTHERS])
+    assert first > second
+
+
+def test_a_rare_word_outweighs_a_common_one():
+    rare, common, *_ = scores("fire claim", [Wording("fire"), *[Wording("claim")] * 5])
+    assert rare > common > 0
+
+
+def test_a_long_query_does_not_overflow():
+    text = "".join(map(chr, range(0x4E00, 0x4E00 + 1500)))
+    index = TextIndex()
+    rows = index.extend([Wording(text), Wording(text[:50]), *OTHERS * 200])
+    selection = index.select(np.array(rows, np.int32))
+    first, again = selection.scores(text), selection.scores(text)
+    assert first[0] > 1 << 16
+    assert first.tolist() == again.tolist()
+
+
+@pytest.mark.parametrize(
+    ("strong", "near", "far"),
+    [
+        ("第十六条", "第十六条之一", "第九十条"),
+        ("第九十九条", "第一百条", "第一百二十条"),
+        ("3.2.1", "3.2.2", "3.40.1"),
+        ("3.9", "4.1", "30.1"),
+        ("Article 5", "Article 6", "Article 50"),
+        ("Article 5", "Article 5", "Schedule 1, paragraph 5"),
+    ],
+)
+def test_a_rule_gains_from_a_neighbour_that_matches_well(strong, near, far):
+    _, beside, distant, elsewhere, unplaced, unrelated = scores(
+        "battery fire",
+        [
+            Wording("battery fire", "Terms", strong),
+            Wording("battery", "Terms", near),
+            Wording("battery", "Terms", far),
+            Wording("battery", "Manual", near),
+            Wording("battery", "Terms"),
+            Wording("flood", "Terms", near),
+        ],
+    )
+    assert beside > distant == elsewhere == unplaced > unrelated == 0
+
+
+def test_rules_with_no_document_are_not_neighbours():
+    wordings = [Wording("battery fire", "", "1"), Wording("battery", "", "2")]
+    _, second, other = scores("battery fire", [*wordings, Wording("battery", "", "90")])
+    assert second == other
+
+
+def test_a_long_chinese_code_comes_before_a_short_regulation():
+    code = [Wording("其他", "甲法", f"第{number}条") for number in range(2, 100)]
+    general, narrow, *_ = scores(
+        "合同", [Wording("合同", "甲法", "第1条"), Wording("合同", "乙法", "第1条"), *code]
+    )
+    assert general > narrow

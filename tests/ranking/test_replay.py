@@ -1,0 +1,97 @@
+"""Scores depend on the query and the selected wordings alone, bit for bit."""
+
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from graph.ranking import TextIndex, Wording, postings
+
+WORDS = ["保险", "合同", "解除", "房东", "出租人", "的", "，", " claim ", " fire ", " rule ", "5"]
+RARE = [chr(code) for code in range(0x5000, 0x5100)]
+DOCUMENTS = ["", "保险法", "社会保险法", "Fire Safety Act"]
+ARTICLES = ["", "附则", "3.2.1", "第五条之一", "Schedule 1.2", *(f"第{n}条" for n in range(1, 40))]
+CITATIONS = [
+    "",
+    "",
+    "",
+    "保险法第五条",
+    "第7条",
+    "Rule 3.2.1 ",
+    "section 5 of the Fire Safety Act ",
+]
+
+
+def text(chance):
+    return "".join(chance.choices(WORDS, k=chance.randrange(12)) + chance.choices(RARE, k=2))
+
+
+def wordings(chance, count):
+    made = [
+        Wording(text(chance), chance.choice(DOCUMENTS), chance.choice(ARTICLES))
+        for _ in range(count)
+    ]
+    return chance.choices(made, k=count)  # Some are identical.
+
+
+def alone(selected, query):
+    index = TextIndex()
+    return index.select(np.array(index.extend(selected), np.int32)).scores(query)
+
+
+def grow(index, additions, chance):
+    while additions:
+        count = chance.choice([1, 10, 200, 3000])
+        index.extend(additions[:count])
+        additions = additions[count:]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    ("selected", "total"), [(1, 50), (20, 2000), (300, 400), (300, 20_000), (1500, 4000)]
+)
+def test_a_selection_scores_as_an_index_of_its_own_does(seed, selected, total, monkeypatch):
+    monkeypatch.setattr(postings, "_SEGMENT_ROWS", 1500)
+    chance = random.Random(seed)
+    everything = wordings(chance, total)
+    index = TextIndex()
+    grow(index, everything, chance)
+    rows = np.array(chance.sample(range(total), selected), np.int32)
+    selection = index.select(rows)
+    for _ in range(8):
+        query = chance.choice(CITATIONS) + text(chance)
+        order = chance.sample(range(selected), selected)
+        expected = alone([everything[row] for row in rows[order]], query)
+        assert selection.scores(query)[order].tobytes() == expected.tobytes()
+        assert index.select(rows).scores(query)[order].tobytes() == expected.tobytes()
+        grow(index, wordings(chance, 60), chance)
+
+
+LABELS = st.text("第条之一十千19.()aA§ 附件", max_size=16) | st.text(max_size=8)
+WORDINGS = st.builds(Wording, st.text(max_size=20), st.sampled_from(DOCUMENTS) | LABELS, LABELS)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.lists(WORDINGS, max_size=8), st.sampled_from(CITATIONS), LABELS)
+def test_any_text_scores_alike_in_any_order(selected, citation, words):
+    query = words + citation + words + "".join(wording.text for wording in selected[:1])
+    scores = alone(selected, query)
+    assert (scores >= 0).all()
+    assert scores.tolist() == alone(selected[::-1], query)[::-1].tolist()
+
+
+def test_scores_hold_while_another_thread_extends_the_index():
+    chance = random.Random(0)
+    index = TextIndex()
+    rows = np.array(index.extend(wordings(chance, 1200)), np.int32)
+    query = "保险法第五条 合同解除 fire claim"
+    expected = index.select(rows).scores(query).tolist()
+    with ThreadPoolExecutor(1) as pool:
+        writer = pool.submit(grow, index, wordings(chance, 20_000), chance)
+        while not writer.done():
+            assert index.select(rows).scores(query).tolist() == expected
+        writer.result()
+    assert index.select(rows).scores(query).tolist() == expected
