@@ -1,0 +1,1 @@
+"""Benchmarks and load tests, run against a service on this machine."""
