@@ -19,7 +19,9 @@ from rules.regions import region_tree
 @click.command("inspect")
 @click.argument("files", nargs=-1, required=True, type=click.Path(readable=False))
 @click.option("--json", "as_json", is_flag=True, help="Print one line of JSON for each file.")
-@click.option("--published-on", metavar="DATE", help="The day of publication, if the text lacks it.")
+@click.option(
+    "--published-on", metavar="DATE", help="The day of publication, if the text lacks it."
+)
 def command(files: tuple[str, ...], as_json: bool, published_on: str | None) -> None:
     """Show the articles, dates, territory and repeals of FILES.
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from ingestion.extraction.titles import EU_ACT
 
 _EU_ACT = re.compile(EU_ACT)
-_NEXT_EU_ACT = re.compile(r"(?:,| and|, and) ((?:\([A-Za-z, ]{2,12}\) )?(?:No )?\d+/\d+(?:/[A-Z]+)?)")
+_NEXT_EU_ACT = re.compile(
+    r"(?:,| and|, and) ((?:\([A-Za-z, ]{2,12}\) )?(?:No )?\d+/\d+(?:/[A-Z]+)?)"
+)
 _ORDERS = re.compile(r"(?:Executive Orders?|E\.O\.) (?:No\. )?(\d{4,5}(?:(?:,|,? and) \d{4,5}\b)*)")
 _KINDS = (
     "Act|Regulations?|Order|Rules|By-?[Ll]aws?|Determination|Ordinance|Code|Instrument|Scheme"
@@ -18,6 +20,9 @@ _SHORT_TITLE = re.compile(
     r"(?: \([^()]{1,40}\))?(?:,? (?:of )?\d{4}(?: \(No\. ?\d+\))?"
     rf"|(?! (?:{_WORD} ){{0,6}}(?:{_KINDS}),? \d{{4}}))"
     r"|(?:Regulations|By-?[Ll]aw) (?:[Rr]especting|on|[Rr]elating to) [^,;.]{3,150}"
+)
+_LOCAL_ACT = re.compile(
+    r"(?<![\w(] )(?<!\()(?:Ordinance|By-?[Ll]aw|Resolution) (?:No\. ?)?\d[\d/-]*"
 )
 _SERIAL = re.compile(r"(?<![\w/])\d{1,4}/\d{4}\b|\bAD \d{4}[-–]\d\d[-–]\d\d")
 
@@ -48,7 +53,7 @@ def cited_in(text: str) -> list[str]:
     text = text[:2000]
     aside = re.sub(r"\([^()]{14,}\)", "", text)  # One title may cite another, in brackets.
     numbered = [*_eu_acts(aside), *_orders(aside)]
-    named = [match[0].strip() for match in _SHORT_TITLE.finditer(text)]
+    named = _LOCAL_ACT.findall(text) or [match[0].strip() for match in _SHORT_TITLE.finditer(text)]
     return list(dict.fromkeys(numbered or named or _SERIAL.findall(text)))
 
 

@@ -11,10 +11,24 @@ from ingestion.extraction.shapes import LIST_LABEL, is_sentence
 
 Place = Literal["front", "article", "annex"]
 
+_MAX_SENTENCE = 8_000
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).isalnum()}
 _PLAIN_ZH = _NARROW | str.maketrans(",;:．／－〖〗", "，；：./-【】")
 _PLAIN_EN = str.maketrans("\u2011\u2010", "--")
-_ABBREVIATIONS = ("No", "Nos", "Sec", "Art", "Reg", "Pub", "Vol", "Stat", "Cap", "Inc", "St", "Sept")
+_ABBREVIATIONS = (
+    "No",
+    "Nos",
+    "Sec",
+    "Art",
+    "Reg",
+    "Pub",
+    "Vol",
+    "Stat",
+    "Cap",
+    "Inc",
+    "St",
+    "Sept",
+)
 _ABBREVIATIONS += ("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in (*_ABBREVIATIONS, "[A-Za-z]"))
 _BREAK = {
@@ -109,7 +123,7 @@ def _clauses(
                 if label := LIST_LABEL.match(text):
                     text, listed = text[label.end() :].lstrip(" \u3000—"), True
             if text:
-                yield Clause(words, plain(text, language), place, key, listed)
+                yield Clause(words, plain(text[:_MAX_SENTENCE], language), place, key, listed)
                 listed = False
 
 

@@ -19,17 +19,21 @@ ITSELF = (
     r"|agreement|terms|declaration|directions?|procedures?|measures|circular|bulletin|resolution"
     r"|proclamation|provisions|action|amendments?|document|part|chapter|IFR|AD)\b)"
 )
-_PROVISO = re.compile(r"(?:DATES: ?)?(?:Effective [Dd]ate[:.] )?(?:(?:Subject to|Except|Save)\b[^,]{0,120}, |However,? )?")
+_PROVISO = re.compile(
+    r"(?:DATES: ?)?(?:Effective [Dd]ate[:.] )?(?:(?:Subject to|Except|Save)\b[^,]{0,120}, |However,? )?"
+)
 _WHOLE = re.compile(
     rf"(?:(?i:the (?:remaining |other )?provisions|the rest|the remainder) of )?{ITSELF}"
     r"(?:,? \(?(?:except|other than|apart from|with the exception|save)\b.{0,160}"
-    r"| (?:may be cited|(?:shall be|is|are) (?:called|known)|extends?|appl(?:y|ies))\b.{0,300}"
+    r"| (?:may be cited|(?:shall be|is|are) (?:called|known)|extends?|appl(?:y|ies))\b.{0,300} and"
     r"| (?:was|is) .{0,80} and)?,?|(?i:the (?:remaining|other) provisions|the (?:final )?rule)"
 )
-_AUXILIARY = r"(?:(?:shall|will|is|are|must) )?(?:(?:be )?(?:deemed|taken|treated) (?:to have|as having) )?"
+_AUXILIARY = (
+    r"(?:(?:shall|will|is|are|must) )?(?:(?:be )?(?:deemed|taken|treated) (?:to have|as having) )?"
+)
 _STARTS = re.compile(
     rf"\b{_AUXILIARY}(?:(?:comes?|enters?|entered|came|go(?:es)?) into (?:force|operation|effect)"
-    r"|takes? effect|commence[sd]?(?= (?:on|at)\b)|(?:is|are|be|becomes?) effective"
+    r"|takes? effect(?: and be in (?:full )?force(?: and effect)?)?|commence[sd]?(?= (?:on|at)\b)|(?:is|are|be|becomes?) effective"
     r"|(?P<applies>(?:appl(?:y|ies)|(?:be|is) applicable|ha(?:s|ve) effect)"
     r"(?= (?:from|as from|as of|with effect from|on and (?:after|from))\b)))"
 )
@@ -37,23 +41,39 @@ _ENDS = re.compile(
     rf"\b{_AUXILIARY}(?:(?P<expires>expires?|lapses?|sunsets?|terminates?)"
     r"|ceases? to (?:have effect|apply|be in force|be effective)|(?:be |(?<=is )|(?<=are ))(?:repealed|revoked)"
     r"|(?P<lasts>appl(?:y|ies)|(?:remains?|continues?|be|is) (?:in force|in effect|valid|effective)"
-    r"|ha(?:s|ve) effect)(?: (?:from |on )?.{5,90}?)??,? (?:until|through|(?<=\d )to|for(?= \S+ \S)))\b"
+    r"|ha(?:s|ve) effect)(?: (?:as )?(?:from|on) .{5,90}?)??,? (?:until|through|(?<=\d )to|for(?= \S+ \S)))\b"
 )
-_GENERALLY = re.compile(r"\b(?:for all (?:other|remaining) purposes|otherwise|in (?:all|any) other \w+)\b")
+_GENERALLY = re.compile(
+    r"\b(?:for all (?:other|remaining) purposes|otherwise|in (?:all|any) other \w+)\b"
+)
 _PURPOSES = re.compile(r"for the purposes? of (?P<part>.{3,120}?),? (?P<when>(?:on|at) .+)")
-_LIMITED = re.compile(r"(?:for the purposes? of|in (?:relation to|respect of)|as regards|as respects)\b")
+_LIMITED = re.compile(
+    r"(?:for the purposes? of|in (?:relation to|respect of)|as regards|as respects)\b"
+)
 _LABELLED = re.compile(
     r"\W?(?:DATES: ?)?(?:coming into (?:force|operation)|(?:date of )?commencement(?: date)?"
+    rf"|the effective date of {ITSELF} (?:is|shall be)"
     r"|effective(?: date| from| as of)?|commenced on|in force from)\b[\s:|.-]*(?P<when>.+)",
     re.IGNORECASE,
 )
-_EXPIRY_LABEL = re.compile(rf"(?:expir(?:y|ation) date|expires|valid until)[\s:|]+(?:on )?({DATE_EN})", re.I)
+_EXPIRY_LABEL = re.compile(
+    rf"(?:expir(?:y|ation) date|expires|valid until)[\s:|]+(?:on )?({DATE_EN})", re.I
+)
 _WHOLE_ROW = re.compile(r"The whole of th|.{0,60}not elsewhere covered")
-_EXCEPT = re.compile(r",? (?:with the exception of|except(?: for| that)?) (?P<part>.+?),? (?:which |shall )(?P<rest>.+)")
+_EXCEPT = re.compile(
+    r",? (?:with the exception of|except(?: for| that)?) (?P<part>.+?),? (?:which |shall )(?P<rest>.+)"
+)
 _FOR_A_PERIOD = re.compile(rf" ?(?:a period of )?{PERIOD_EN}")
 
 
-def starts_en(clauses: list[Clause], history: History) -> Iterator[Statement]:
+def starts_en(clauses: list[Clause], history: History) -> list[Statement]:
+    """A date of application may be counted from the entry into force, so that is read first."""
+    entries = (each for each in _starts(clauses, history) if each.verb == "commences")
+    day = next((each.timing.day for each in entries if each.part is None), None)
+    return list(_starts(clauses, replace(history, commenced=day and Found(value=day, quote=""))))
+
+
+def _starts(clauses: list[Clause], history: History) -> Iterator[Statement]:
     about_itself = False
     for position, clause in enumerate(clauses):
         text = _PROVISO.sub("", clause.plain, count=1)[:1200]
@@ -71,11 +91,11 @@ def starts_en(clauses: list[Clause], history: History) -> Iterator[Statement]:
             if verb["applies"]:
                 statement = replace(statement, verb="applies")
             yield from _dated(statement, rest, history)
-            about_itself = is_whole or bool(_WHOLE.match(subject))
+            about_itself = is_whole or bool(re.match(ITSELF, subject))
             continue
         elif labelled := _LABELLED.match(clause.plain):
             timing = timing_en(labelled["when"], history)
-            if timing.day and (clause.place == "front" or ":" in clause.plain[:25]):
+            if timing.day and (clause.place == "front" or re.match(".{,25}:|The ", clause.plain)):
                 yield Statement(clause, timing)
         about_itself = bool(_WHOLE.match(text))
 
@@ -89,7 +109,9 @@ def _dated(statement: Statement, rest: str, history: History) -> Iterator[Statem
     if statement.part is None and (general := _GENERALLY.search(rest)):
         before, after = rest[: general.start()], rest[general.end() :]
         if special := _PURPOSES.search(before):
-            yield replace(statement, part=special["part"], timing=timing_en(special["when"], history))
+            yield replace(
+                statement, part=special["part"], timing=timing_en(special["when"], history)
+            )
         trailing = re.search(rf"\bon {DATE_EN},? $", before)
         rest = trailing[0] if trailing and not first_date(after) else after
     elif statement.part is None and (excepted := _EXCEPT.search(rest)):
@@ -99,9 +121,9 @@ def _dated(statement: Statement, rest: str, history: History) -> Iterator[Statem
         rest = rest[: excepted.start()]
     elif statement.part is None and re.search(rf"{DATE_EN},? {_LIMITED.pattern}.*{DATE_EN}", rest):
         rest = ""
-    if also := _STARTS.search(rest):
-        if statement.part is None and also["applies"] and rest[: also.start()].endswith("and "):
-            yield replace(statement, verb="applies", timing=timing_en(rest[also.end() :], history))
+    also = _STARTS.search(rest) if statement.part is None else None
+    if also and also["applies"] and rest[: also.start()].endswith("and "):
+        yield replace(statement, verb="applies", timing=timing_en(rest[also.end() :], history))
     yield replace(statement, timing=timing_en(rest, history))
 
 
@@ -116,7 +138,7 @@ def _table_row(clause: Clause, history: History) -> Iterator[Statement]:
             yield Statement(clause, timing, None if is_whole else provisions)
 
 
-def ends_en(clauses: list[Clause], history: History, start: Found[date] | None) -> Iterator[Statement]:
+def ends_en(clauses: list[Clause], history: History) -> Iterator[Statement]:
     about_itself = False
     for clause in clauses:
         text = _PROVISO.sub("", clause.plain, count=1)[:1200]
@@ -126,20 +148,26 @@ def ends_en(clauses: list[Clause], history: History, start: Found[date] | None) 
             subject = text[: verb.start()].strip()
             if subject.endswith(" and") and (first := _STARTS.search(subject)):
                 subject = subject[: first.start()].strip()
-            timing = _end(verb, text[verb.end() :], history, start)
+            timing = _end(verb, text[verb.end() :], history)
             is_whole = _is_whole(subject, about_itself)
             if timing.day or (is_whole and not verb["lasts"]):
                 yield Statement(clause, timing, None if is_whole else subject)
         about_itself = bool(_WHOLE.match(text)) or (about_itself and text.startswith("It "))
 
 
-def _end(verb: re.Match[str], rest: str, history: History, start: Found[date] | None) -> Timing:
+def _end(verb: re.Match[str], rest: str, history: History) -> Timing:
     if verb[0].endswith(" for"):
         period = _FOR_A_PERIOD.match(rest.lower())
-        return after_period_en(Timing(start and start.value), period) if period else Timing()
-    if closing := re.match(rf" (?:at the (?:end|close) of|at midnight on|after) (?:the )?({DATE_EN})", rest):
+        return (
+            after_period_en(Timing(history.commenced and history.commenced.value), period)
+            if period
+            else Timing()
+        )
+    if closing := re.match(
+        rf" (?:at the (?:end|close) of|at midnight on|after) (?:the )?({DATE_EN})", rest
+    ):
         return Timing(first_date(closing[1])).shifted(1)
-    timing = timing_en(rest.replace("and including ", ""), history, start)
+    timing = timing_en(rest.replace("and including ", ""), history)
     runs_through = verb["lasts"] or verb["expires"]
     if timing.relative or not runs_through or re.match(" at the (?:start|beginning)", rest):
         return timing

@@ -21,30 +21,38 @@ _WHOLE = re.compile(
     r"|(?:上述|以上)(?:规定|政策|措施|标准|调整|通知)|其[他余](?:规定|条款|条文))(?:均|将|一律)?"
 )
 _STARTS = re.compile(
-    rf"(?P<subject>.*?)(?:自|从|于|(?={DATE_ZH}))(?P<when>[^自从于]{{2,36}}?)(?:起|开始)?"
-    rf"(?:至{DATE_ZH}止?|在.{{2,14}}?)?(?:开始|正式|全面)*(?:{VERB})(?P<object>{ITSELF})?"
+    rf"(?P<subject>.*?)(?:自|从|于|(?={DATE_ZH}|(?:公布|发布|印发|颁布)(?:之日|后|\d|[一二三六十])))(?P<when>[^自从于]{{2,36}}?)(?:起|开始)?"
+    rf"(?:至{DATE_ZH}止?|在.{{2,14}}?)?(?P<agent>{ITSELF})?(?:开始|正式|全面)*(?:{VERB})(?P<object>{ITSELF})?"
     rf"(?:[(（].*|至.*|\S{{1,2}}年)?[)）]?"
 )
 _TERM = r"(?:有效|执行|实施|施行|试行|暂行|适用|试点)(?:期限?|时间)?(?:暂定|暂)?(?:为|是|：)?"
 _RANGE = re.compile(rf"(?P<subject>.*?){_TERM}[自从]?(?P<when>{DATE_ZH}|.{{2,4}}之日)起?[至到]")
-_LABELLED = re.compile(rf"(?:实施|施行|生效|执行)(?:日期|时间)[】：|]{{1,3}}[自为]?({DATE_ZH})")
+_LABEL = r"(?:实施|施行|生效|执行)(?:日期|时间)"
+_LABELLED = re.compile(rf"{_LABEL}[】：|]{{1,3}}[自为]?({DATE_ZH})")
+_NAMED_DAY = re.compile(rf"(?:{ITSELF}的?)?{_LABEL}[：|为是]{{1,2}}自?({DATE_ZH})")
 _LAPSED = re.compile(rf"(?:失效|废止)日期[】：|]{{1,3}}({DATE_ZH})")
 _LAST_DAY = re.compile(
     rf"(?P<subject>.*?)(?:(?:{_TERM}|[自从].{{2,20}}?)(?:[自从]?.{{2,20}}?起?)??(?:截止?)?[至到]|至|截止到?)"
     rf"(?P<date>{DATE_ZH})(?:24时)?(?:[为截终]?止|届满|结束|{VERB}|有效|失效|废止|[)）])*"
 )
-_LAPSES = re.compile(rf"(?P<subject>.*?)[自于](?P<date>{DATE_ZH})(?P<after>后)?起?(?:自动|自行)?(?:失效|废止|停止执行)")
-_LASTS = re.compile(rf"(?P<subject>.*?)(?:[自从].{{2,20}}?起)?{_TERM}(?:自.{{2,8}}之日起)?{PERIOD_ZH}[)）]?(?:[(（].*)?")
+_LAPSES = re.compile(
+    rf"(?P<subject>.*?)[自于]?(?P<date>{DATE_ZH})(?P<after>后)?起?(?:自动|自行)?(?:失效|废止|停止执行)"
+)
+_LASTS = re.compile(
+    rf"(?P<subject>.*?)(?:[自从].{{2,20}}?起)?{_TERM}(?:自.{{2,8}}之日起)?{PERIOD_ZH}[)）]?(?:[(（].*)?"
+)
 
 
 def starts_zh(clauses: list[Clause], history: History, title: str | None) -> Iterator[Statement]:
-    for clause in clauses:
-        if clause.place == "front" and (labelled := _LABELLED.search(clause.plain)):
+    for before, clause in zip([None, *clauses], clauses, strict=False):
+        find_label = _LABELLED.search if clause.place == "front" else _NAMED_DAY.match
+        if clause.place != "annex" and (labelled := find_label(clause.plain)):
             yield Statement(clause, Timing(first_date(labelled[1])))
         elif clause.place == "front":
             yield from _announced(clause, history)
         elif clause.place == "article" and re.search(f"{VERB}|有效期", clause.plain):
-            yield from _provided(clause, history, title)
+            is_captioned = before and re.fullmatch(f"{_LABEL}[：。]?|附则", before.plain)
+            yield from _provided(clause, history, title, "本规定" if is_captioned else "")
 
 
 def _announced(clause: Clause, history: History) -> Iterator[Statement]:
@@ -54,21 +62,24 @@ def _announced(clause: Clause, history: History) -> Iterator[Statement]:
         text = re.split("修[正订改]", text)[0]
     for phrase in _phrases(re.sub("(?<=[通过公布发])(?=自)", "，", text)):
         match = _STARTS.fullmatch(phrase)
-        is_whole = match and (match["subject"] in ("", "并", "《□》") or _WHOLE.fullmatch(match["subject"]))
+        is_whole = match and (
+            match["subject"] in ("", "并", "《□》") or _WHOLE.fullmatch(match["subject"])
+        )
         if match and is_whole and (timing := timing_zh(match["when"], history)):
             yield Statement(clause, timing)
 
 
-def _provided(clause: Clause, history: History, title: str | None) -> Iterator[Statement]:
-    topic = ""
+def _provided(
+    clause: Clause, history: History, title: str | None, topic: str
+) -> Iterator[Statement]:
     for phrase in _phrases(_named_as_itself(clause.plain, title)):
         match = _STARTS.fullmatch(phrase) or _RANGE.match(phrase)
         if match and (timing := timing_zh(match["when"], history)):
-            subject = match["subject"].removeprefix("其中").removeprefix("并")
-            subject = subject or topic or match.groupdict().get("object") or ""
-            if subject:
-                yield Statement(clause, timing, None if _WHOLE.fullmatch(subject) else subject)
-            topic = subject
+            parts = match.groupdict()
+            subject = match["subject"].removeprefix("其中")
+            topic = subject or parts.get("agent") or parts.get("object") or topic
+            if topic:
+                yield Statement(clause, timing, None if _WHOLE.fullmatch(topic) else topic)
         elif not phrase.startswith(("现予", "经", "除")):
             topic = _topic(phrase)
 
@@ -96,10 +107,10 @@ def ends_zh(
 
 
 def _end(phrase: str, start: Found[date] | None) -> tuple[str, Timing | None]:
-    if match := _LAPSES.fullmatch(phrase):
-        return match["subject"], Timing(first_date(match["date"])).shifted(bool(match["after"]))
     if match := _LAST_DAY.fullmatch(phrase):
         return match["subject"], Timing(first_date(match["date"])).shifted(1)
+    if match := _LAPSES.fullmatch(phrase):
+        return match["subject"], Timing(first_date(match["date"])).shifted(bool(match["after"]))
     if match := _LASTS.fullmatch(phrase):
         began = Timing(start.value, start.inferred) if start else Timing()
         return match["subject"], after_period_zh(began, match)
@@ -108,12 +119,13 @@ def _end(phrase: str, start: Found[date] | None) -> tuple[str, Timing | None]:
 
 def _topic(phrase: str) -> str:
     """What a later phrase with no subject of its own is about."""
-    itself = re.match(rf"({ITSELF})(?:由|经|自|从|于|已|$)", phrase)
+    itself = re.match(rf"({ITSELF})(?:由|经|自|从|于|已|除|[公发颁]布之日|$)", phrase)
     return itself[1] if itself else phrase
 
 
 def _phrases(text: str) -> list[str]:
-    text = re.sub(r"[(（](?=有效期|试行期)", "，", text)
+    text = re.sub(r"[(（](?=有效期|试行期)|并(?=[自于从])", "，", text)
+    text = re.sub(f"(?<=起)，(?={ITSELF}(?:正式|开始)?(?:{VERB})[。，])", "", text)
     return [phrase for phrase in re.split("[，；。]", text) if 0 < len(phrase) < 160]
 
 
@@ -121,4 +133,8 @@ def _named_as_itself(text: str, title: str | None) -> str:
     """Puts 本规定 where a sentence opens with the text's own title, or a short form of it."""
     name, start, end = next(bracketed(text), ("", 1, 0))
     is_own = title and (same_title(name, title) or title.endswith(name))
-    return masked("本规定" + text[end:] if start == 0 and is_own and "废止" not in text[end:].split("，")[0] else text)
+    return masked(
+        "本规定" + text[end:]
+        if start == 0 and is_own and "废止" not in text[end:].split("，")[0]
+        else text
+    )

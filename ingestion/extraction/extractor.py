@@ -32,7 +32,8 @@ def extract(reading: Reading, *, published_on: date | None = None) -> Extraction
         history.published = Found(value=published_on, quote="")
     consultation = naming.consultation(title, document)
     validity = Validity() if consultation else validity_of(document, clauses, history, title)
-    repeals = [] if consultation else _repeals(document, clauses)
+    amends = naming.amended_titles(title, document, clauses)
+    repeals = [] if consultation else _repeals(document, clauses, amends)
     applicability = applicability_clauses(clauses)
     region, places = territory_of(document, title, applicability, clauses, reading.margins)
     return Extraction(
@@ -52,7 +53,7 @@ def extract(reading: Reading, *, published_on: date | None = None) -> Extraction
         places=places,
         repeals=repeals,
         consultation=consultation,
-        amends=naming.amended_titles(title, document, clauses),
+        amends=amends,
         applicability=[Found(value=each.key, quote=each.words) for each in applicability],
         notes=[*validity.notes, *_notes(document, clauses, bool(repeals or consultation))],
     )
@@ -70,11 +71,18 @@ def _amended(history: History, validity: Validity) -> Found[Amendment] | None:
     return None if amended and start and amended.value.on <= start.value else amended
 
 
-def _repeals(document: Outline, clauses: list[Clause]) -> list[Found[Repealed]]:
+def _repeals(
+    document: Outline, clauses: list[Clause], amends: list[Found[str]]
+) -> list[Found[Repealed]]:
     find = repeals_zh if document.language == "zh" else repeals_en
     unique: dict[tuple[str, ...], Found[Repealed]] = {}
     for found in find(clauses, document.annexes):
-        unique.setdefault((found.value.title, *found.value.articles), found)
+        repealed = found.value
+        if amends and repealed.title == "Principal Act":
+            repealed = repealed.model_copy(update={"title": amends[0].value})
+        unique.setdefault(
+            (repealed.title, *repealed.articles), found.model_copy(update={"value": repealed})
+        )
     return list(unique.values())
 
 

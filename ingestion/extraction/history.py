@@ -12,10 +12,14 @@ from ingestion.extraction.outline import Outline
 from ingestion.extraction.results import Amendment, Found, Language
 from ingestion.extraction.shapes import is_dateline, is_sentence
 
-_ENTRY = re.compile(rf"[^。，\d]{{0,60}}?{DATE_ZH}.{{0,120}}?(?:通过|[公发颁]布|修[正订改]|批准|施行)")
+_ENTRY = re.compile(
+    rf"[^。，\d]{{0,60}}?{DATE_ZH}.{{0,120}}?(?:通过|[公发颁]布|修[正订改]|批准|施行)"
+)
 _PROSE = re.compile(r"为|根据|依据|按照|现将|你|.{0,30}[：|】]")
 _EVENT = re.compile(rf"(?P<under>(?:根据|依据)[^\d通布修]{{0,40}}?)?(?P<date>{DATE_ZH})")
-_PUBLISHES = re.compile(r"(?:(?!通过).)*?(?<![自予])[公发颁]布(?!之日|的)|.*(?:通过并|同日.{0,30}?)[公发]布")
+_PUBLISHES = re.compile(
+    r"(?:(?!通过).)*?(?<![自予])[公发颁]布(?!之日|的)|.*(?:通过并|同日.{0,30}?)[公发]布"
+)
 _PUBLISHED_ZH = re.compile(rf"(?:[颁公发]布|成文|发文|印发|制发)日期[】：|]{{1,3}}({DATE_ZH})")
 
 
@@ -29,7 +33,9 @@ _PUBLISHED_EN = _labelled(
     r"(?: in .{0,50}?(?= on ))?|^(?:Mon|Tues|Wednes|Thurs|Fri|Satur)day"
 )
 _GAZETTE = re.compile(r"Official Journal|^\(OJ L|Gazette|Federal Register|^\d{4}/\d+ \|", re.I)
-_ENACTED = _labelled(r"assented to|(?:royal |date of )assent|^\W?(?:approved|enacted)|\[(?=\d.*\]$)")
+_ENACTED = _labelled(
+    r"assented to|(?:royal |date of )assent|^\W?(?:approved|enacted)|\[(?=\d.*\]$)"
+)
 _SIGNED = _labelled(
     r"^(?:made|dated|signed|issued|adopted|date of issue|issue date)|^(?:Title 3\W+(?:The President )?)?Executive Order \d+ of"
     r"|^Done at [\w ]{2,20}?(?=,)|^THE WHITE HOUSE"
@@ -46,6 +52,8 @@ class History:
     enacted: Found[date] | None = None
     registered: Found[date] | None = None
     amended: Found[Amendment] | None = None
+    commenced: Found[date] | None = None
+    """Filled in once known, for the periods that are counted from it."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +129,9 @@ def _amendment(events: list[_Event]) -> Found[Amendment]:
 def _signature(document: Outline) -> Found[date] | None:
     covering = [line for line in reversed(document.front) if is_dateline(line)]
     closing = [line for line in document.back[:12] if is_dateline(line)]
-    has_cover = any(re.search("印发|公布|发布", line) for line in filter(is_sentence, document.front))
+    has_cover = any(
+        re.search("印发|公布|发布", line) for line in filter(is_sentence, document.front)
+    )
     for line in covering + closing if has_cover else closing + covering:
         if day := first_date(plain(line, "zh")):
             return Found(value=day, quote=line, inferred=True)
@@ -133,7 +143,9 @@ def _english(document: Outline, margins: Sequence[str]) -> History:
     mastheads = [
         line
         for line in (*margins, *top[:12])
-        if len(line) < 160 and _GAZETTE.search(line) and not re.search(r"(?i)amended|filed", line)
+        if len(line) < 160
+        and _GAZETTE.search(line)
+        and not re.search(r"(?i)amend|repeal|filed|\d\.$", line)
     ]
     published = _first(re.compile(f"({DATE_EN})"), mastheads) or _first(_PUBLISHED_EN, top)
     history = History(

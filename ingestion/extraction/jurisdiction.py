@@ -55,7 +55,7 @@ def _state_as_maker() -> re.Pattern[str]:
         r"(?:^|people of |legislature of |assembly of |by )(?:the )?(?:State|Province|Commonwealth|City|Parliament"
         rf"|Legislature|Legislative Assembly|Government|Statutes|Provinsie)(?: of)?(?: the)? ({name})\b"
         rf"|^({name})(?:$| (?:State|Provinc|Regulation|Government|Gazette|Municipal|Metro|Department|(?:\w+ ){{0,2}}Code))"
-        rf"|Provin(?:ce of the|sie) ({name})\b",
+        rf"|(?:Provin(?:ce of the|sie)|General Assembly of) ({name})\b",
         re.IGNORECASE,
     )
 
@@ -65,7 +65,7 @@ def jurisdiction_of(document: Outline, title: str, margins: Sequence[str]) -> Fo
     body = [*document.front, *(each.text for each in document.articles), *document.back]
     country = _formula(top)
     if country is None or country.value in _FEDERATIONS:
-        is_federal = any(line.startswith(("AGENCY:", "Executive Order")) for line in top) and country
+        is_federal = country and any(re.search("AGENCY:|^Executive Order", line) for line in top)
         for line in () if is_federal else top:
             state = _state_as_maker().search(line)
             if state and state.lastindex:

@@ -13,7 +13,7 @@ from ingestion.extraction.numerals import CHINESE, NUMBER_ZH, number
 from ingestion.extraction.results import Language
 from ingestion.extraction.shapes import ends_body, is_sentence, opens_annex
 
-_CROSS_REFERENCE = r"第|[、，,。；至和及与或的中所]|规定|修改|改为|增加|删|[(（]\S{1,3}[)）]项"
+_CROSS_REFERENCE = r"第|[、，,。；至和及与或的]|中[的第规所关“]|所[称列述规指]|规定|修改|改为|增加|删|[(（]\S{1,3}[)）]项"
 ARTICLE_ZH = (
     rf"(?P<number>第\s*(?P<n>{NUMBER_ZH})\s*条(?:之(?P<sub>{CHINESE}))?)"
     rf"(?:\s+(?!第.{{1,4}}款|[、，,。])|$|[:：]|(?!之|{_CROSS_REFERENCE}))"
@@ -47,7 +47,9 @@ _SCHEMES: dict[Language, list[list[Scheme]]] = {
         [Scheme(re.compile(rf"(?P<number>(?:{_SECTION}) ?{_DOTTED}){_THEN_CAPITAL}"), True)],
         [
             Scheme(re.compile(rf"(?P<number>{_N})[.)](?:$|\s*[—–-]\s*|\s+|(?=[A-Z(]))")),
-            Scheme(re.compile(rf"(?P<number>{_N})(?:$|\s+(?=[A-Z\[]|\(1\)))")),
+            Scheme(
+                re.compile(rf"(?P<number>{_N})(?:$|\s+(?=[A-Z\[]|\(1\)|\d+(?:st|nd|rd|th) day))")
+            ),
         ],
         [Scheme(re.compile(r"(?P<number>(?P<n>\d{1,4}(?:\.\d{1,4}){1,3}))\.?\s+"), kind="item")],
         [Scheme(re.compile(r"(?P<number>\((?P<n>\d{1,3})\))\s+"), kind="item")],
@@ -150,7 +152,9 @@ def _candidates(lines: Sequence[str], scheme: Scheme, start: int) -> Iterator[tu
     begun = False
     for marker, following in zip(found, [*found[1:], None], strict=False):
         under = lines[marker.line + 1 : following.line if following else None]
-        stop = next((n for n, line in enumerate(under) if opens_annex(line) or ends_body(line)), None)
+        stop = next(
+            (n for n, line in enumerate(under) if opens_annex(line) or ends_body(line)), None
+        )
         has_text = any(map(is_sentence, (marker.rest, *under[:stop])))
         yield marker, 1 if has_text else 0.55
         goes_on = following and marker.order > (1,) and following.order[0] == marker.order[0] + 1
@@ -164,4 +168,6 @@ def _marker(line: int, match: re.Match[str], scheme: Scheme) -> Marker:
     order = tuple(map(number, re.split("[.-]", match["n"])))
     sub = match.groupdict().get("sub") or ""
     inserted = sub.lower() if sub.isascii() else str(number(sub))
-    return Marker(line, match["number"], match.string[match.end() :].strip(), order, inserted, scheme)
+    return Marker(
+        line, match["number"], match.string[match.end() :].strip(), order, inserted, scheme
+    )

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ingestion.extraction.citations import bracketed, cited_in
 from ingestion.extraction.clauses import Clause, header, plain
@@ -17,7 +17,9 @@ KINDS_ZH = (
 )
 _TITLE_ZH = re.compile(rf"(?:{KINDS_ZH})(?:[(（][^()（）]{{1,20}}[)）]){{0,2}}$")
 _REFERENCE = re.compile(r"[(（](?:\d{4}|[^()（）]{0,16}\d号)[)）]$")
-_NOT_A_TITLE = re.compile(r"^[^《》]*[。，：|>]|^【|^[(（]|号[)）]?$|文件$|^目录$|^附件|[员会局部]规章$")
+_NOT_A_TITLE = re.compile(
+    r"^[^《》]*[。，：|>]|^【|^[(（]|号[)）]?$|文件$|^目录$|^附件|[员会局部]规章$"
+)
 _LABELLED = re.compile(r"(?:【标题】|Title: ?)(.+)")
 _CITATION = re.compile(
     r"(?:(?:This|These) [\w -]{2,25} (?:may be cited as|(?:shall be|is|are) (?:called|known as))"
@@ -26,7 +28,9 @@ _CITATION = re.compile(
 )
 _EU_TITLE = re.compile(rf"(?:Proposal for an? )?{EU_ACT}", re.IGNORECASE)
 _EU_TITLE_ENDS = re.compile(r"\(Text with|THE [A-Z]|Official Journal|\(OJ|Having")
-_ORDER = re.compile(r"(?:Title 3\W+(?:The President )?)?(Executive Order \d+)(?: of \w+ \d+, \d{4})? ?(.*)")
+_ORDER = re.compile(
+    r"(?:Title 3\W+(?:The President )?)?(Executive Order \d+)(?: of \w+ \d+, \d{4})? ?(.*)"
+)
 _FILING = re.compile(r"RIN |\[|.*\bCFR\b|.*\]$")
 _KIND_EN = re.compile(
     r"\b(?:act|regulations?|order|rules|by-?laws?|code|policy|standards?|requirements|ordinance"
@@ -41,7 +45,9 @@ _CONSULTATION = re.compile(
     r"|[(\[](?:consultation )?draft[)\]]|\bBill,? \d{4}$",
     re.IGNORECASE,
 )
-_NO_LONGER_LAW = re.compile(r"\((?:revoked|repealed)\)$|时效性\W{1,3}(?:已?失效|已?废止)|^\W?已(?:失效|废止)\W?$")
+_NO_LONGER_LAW = re.compile(
+    r"\((?:revoked|repealed)\)$|时效性\W{1,3}(?:已?失效|已?废止)|^\W?已(?:失效|废止)\W?$"
+)
 
 
 def title_of(document: Outline, clauses: list[Clause], hint: str | None) -> str | None:
@@ -51,7 +57,7 @@ def title_of(document: Outline, clauses: list[Clause], hint: str | None) -> str 
     hints = [hint] if hint and not _FILE_NAME.search(hint) else []
     title = next(found, None) or next(labelled, None)
     if title is None and document.language == "en" and not hints:
-        title = next((line for line in front if is_caption(line) and _KIND_EN.search(line)), None)
+        title = next(_headlines(front), None)
     title = title or next(iter([*hints, *filter(is_caption, front)]), None)
     return title and title[:1000]
 
@@ -70,7 +76,11 @@ def _chinese(front: list[str]) -> Iterator[str]:
             line = lines[start] + line
         edition = "".join(lines[at + 1 : at + 2])
         if len(line) > 2 and not re.fullmatch(r"附则|.{0,20}(?:法院|委员会|政府)公告", line):
-            yield line + edition if re.fullmatch(r"[(（](?:试行|\S{0,8}[稿案版])[)）]", edition) else line
+            yield (
+                line + edition
+                if re.fullmatch(r"[(（](?:试行|\S{0,8}[稿案版])[)）]", edition)
+                else line
+            )
 
 
 def _precedes_contents(line: str) -> bool:
@@ -79,7 +89,9 @@ def _precedes_contents(line: str) -> bool:
 
 def _could_be_title(line: str) -> bool:
     is_history = re.search(r"\d日.{0,40}(?:通过|[公发]布)", line)
-    return bool(line) and not (_NOT_A_TITLE.search(plain(line, "zh")) or is_dateline(line) or is_history)
+    return bool(line) and not (
+        _NOT_A_TITLE.search(plain(line, "zh")) or is_dateline(line) or is_history
+    )
 
 
 def _continues(above: list[str], line: str) -> bool:
@@ -93,7 +105,11 @@ def _continues(above: list[str], line: str) -> bool:
         return bool(re.search("(?:院|部|局|厅|会|委|政府|室|行|署|公司)$", before))
     if _TITLE_ZH.search(before):
         return False
-    return ("关于" not in line and "关于" in "".join(above)) or before == "中华人民共和国" or len(line) < 5
+    return (
+        ("关于" not in line and "关于" in "".join(above))
+        or before == "中华人民共和国"
+        or len(line) < 5
+    )
 
 
 def _english(front: list[str], clauses: list[Clause]) -> Iterator[str]:
@@ -104,14 +120,23 @@ def _english(front: list[str], clauses: list[Clause]) -> Iterator[str]:
             yield " ".join([line, *rest[:end]])
         if order := _ORDER.match(line):
             name = order[2].lstrip(":—– ") or " ".join(filter(is_caption, front[at + 1 : at + 3]))
+            name = name.removeprefix("The President").strip()
             yield f"{order[1]}: {name}".rstrip(": ")
-        if line.startswith("AGENCY:"):
-            above = front[max(0, at - 4) : at]
+        if "AGENCY:" in line:
+            above = [*front[max(0, at - 4) : at], line.partition("AGENCY:")[0]]
             start = max((n + 1 for n, each in enumerate(above) if _FILING.match(each)), default=-1)
-            yield " ".join(above[start:])
+            yield " ".join(above[start:]).strip()
     for clause in clauses:
         if clause.place == "article" and (cited := _CITATION.search(clause.plain[:600])):
             yield cited["title"]
+
+
+def _headlines(front: list[str]) -> Iterator[str]:
+    """A by-law is known by its municipality too, as each has a Tariff By-law."""
+    for before, line in pairwise(["", *front]):
+        if is_caption(line) and _KIND_EN.search(line):
+            is_municipal = is_caption(before) and re.search("(?i)^city of|municipality$", before)
+            yield f"{before} {line}" if is_municipal else line.rstrip("*")
 
 
 def consultation(title: str | None, document: Outline) -> Found[bool] | None:
@@ -144,7 +169,7 @@ def amended_titles(title: str | None, document: Outline, clauses: list[Clause]) 
         for clause in clauses:
             if re.search(r"\b(?:is|are) amended\b|as the Principal Act", clause.plain):
                 found |= dict.fromkeys(cited_in(clause.plain)[:1], clause.words)
-    elif any(line.startswith("AGENCY:") for line in header(document.front)):
+    elif any("AGENCY:" in line for line in header(document.front)):
         parts = (re.search(r"\d+ CFR Parts? \d+", line) for line in header(document.front)[:20])
         found = {part[0]: part[0] for part in parts if part}
     return [Found(value=name, quote=quote) for name, quote in found.items() if name]

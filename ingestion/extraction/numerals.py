@@ -12,7 +12,9 @@ ROMAN = "[IVXL]{1,7}"
 _ONES = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
 _FIRSTS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _TENS = ("twent", "thirt", "fort", "fift", "sixt", "sevent", "eight", "ninet")
-_WORDS = dict(zip(f"{_ONES} sixteen seventeen eighteen nineteen".split(), range(1, 20), strict=True))
+_WORDS = dict(
+    zip(f"{_ONES} sixteen seventeen eighteen nineteen".split(), range(1, 20), strict=True)
+)
 _WORDS |= {f"{word}th": n for word, n in _WORDS.items() if n > 12}
 _WORDS |= {word: n for n, word in enumerate(_FIRSTS.split(), 1)}
 _WORDS |= {stem + end: 10 * n for n, stem in enumerate(_TENS, 2) for end in ("y", "ieth")}
@@ -33,7 +35,9 @@ def number(text: str) -> int:
     if text.isascii():
         total = 0
         for word in re.split("[- ]", text.lower()):
-            total = (total or 1) * 100 if word.startswith("hundred") else total + _WORDS.get(word, 0)
+            total = (
+                (total or 1) * 100 if word.startswith("hundred") else total + _WORDS.get(word, 0)
+            )
         return total
     try:
         return int(cn2an.cn2an(re.sub("[〇○]", "零", text), "normal"))

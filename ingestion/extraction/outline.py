@@ -48,7 +48,7 @@ def outline(paragraphs: Sequence[str], language: Language) -> Outline:
     markers = find_markers(lines, language, _end_of_preamble(lines))
     if not markers:
         return _by_paragraph(lines, language)
-    end = _end_of_body(lines, markers[-1].line + 1)
+    end = _end_of_body(lines[: _restart(lines, markers[-1])], markers[-1].line + 1)
     result = Outline(language, lines[: markers[0].line], [], *_after_body(lines[end:], language))
     _add_articles(result, lines[:end], markers)
     result.annexes += _operative_preamble(result.front, language)
@@ -87,6 +87,15 @@ def _end_of_preamble(lines: Sequence[str]) -> int:
     return next((at for at, line in enumerate(lines) if _AMENDATORY_TEXT.match(line)), 0)
 
 
+def _restart(lines: Sequence[str], last: Marker) -> int:
+    """Where the numbering begins again: a translation, or a schedule without a heading."""
+    for at in range(last.line + 1, len(lines)):
+        if match := last.scheme.pattern.match(lines[at]):
+            is_inner_list = lines[at - 1].endswith((":", "：", "—")) or at == last.line + 1
+            return at if match["n"] in ("1", "一") and not is_inner_list else len(lines)
+    return len(lines)
+
+
 def _end_of_body(lines: Sequence[str], start: int) -> int:
     closings = (
         at
@@ -94,7 +103,9 @@ def _end_of_body(lines: Sequence[str], start: int) -> int:
         if opens_annex(lines[at]) or ends_body(lines[at]) or is_dateline(lines[at])
     )
     end = next(closings, len(lines))
-    last_sentence = next((at for at in range(end, start - 1, -1) if is_sentence(lines[at - 1])), end)
+    last_sentence = next(
+        (at for at in range(end, start - 1, -1) if is_sentence(lines[at - 1])), end
+    )
     if lines[last_sentence - 1].endswith((":", "：", "—")):
         return end
     return next((at for at in range(last_sentence, end) if is_caption(lines[at])), end)
@@ -111,7 +122,7 @@ def _add_articles(result: Outline, lines: list[str], markers: list[Marker]) -> N
         is_last = marker is markers[-1]
         body, leading = (body, []) if is_last else _split_headings(body, captions_lead, keep=1)
         if result.language == "en" and _own_caption(body):
-            captions = [body.pop(0)]
+            captions = [body.pop(0).removesuffix(".")]
         text = "\n".join(body)
         result.divisions[marker.key] = {level: n for level, (n, _) in above.items()}
         result.articles.append(
@@ -141,14 +152,14 @@ def _own_caption(body: list[str]) -> bool:
 
 def _split_headings(body: list[str], captions_lead: bool, keep: int) -> tuple[list[str], list[str]]:
     """Takes from the end of `body` the headings that belong to the next article."""
-    cut = len(body)
-    for at in range(len(body) - 1, keep - 1, -1):
-        if division(body[at]):
-            cut = at
-        elif not is_caption(body[at]) or cut - at > 2:
-            break
-        elif captions_lead and (at == len(body) - 1 or keep):
-            cut = at
+    run = len(body)
+    while run > keep and (division(body[run - 1]) or is_caption(body[run - 1])):
+        run -= 1
+    divisions = [at for at in range(run, len(body)) if division(body[at])]
+    cut = divisions[0] if divisions else len(body)
+    ends_a_list = run and body[run - 1].endswith((":", "—")) and keep
+    if captions_lead and not divisions and not ends_a_list and len(body) > 1:
+        cut = max(run, len(body) - (2 if keep else 1))
     return body[:cut], body[cut:]
 
 
@@ -159,6 +170,7 @@ def _enter_divisions(above: dict[str, tuple[int, str]], headings: list[str]) -> 
     for line in headings:
         if opened := division(line):
             level, numeral = opened
+            # A contents list may run into the first headings: a level opened again starts afresh.
             while above and (level in above or level == "附则" or "附则" in above):
                 above.popitem()
             above[level] = number(numeral), line
@@ -215,7 +227,7 @@ def _unheaded(back: list[str]) -> list[str]:
     notes = (at for at, line in enumerate(back) if line.lower().startswith(("explanatory", "note")))
     text = back[: next(notes, len(back))]
     provisions = [line for line in text if is_sentence(line) and not _RECITAL.match(line)]
-    return text if sum(map(len, provisions)) > 120 else []
+    return text if len(provisions) > 10 or any(map(_DUTY.search, provisions)) else []
 
 
 def _operative_preamble(front: list[str], language: Language) -> list[Article]:

@@ -10,7 +10,9 @@ from rules.tree import STEP
 
 _FULL_NAME = re.compile(r".{2,}[省市区县州盟旗]")
 # After a short name these show that a place is meant, and not 上海证券交易所 or 中山大学.
-_AS_A_PLACE = re.compile(r"经济特区|地区|自由贸易|行政区域|范围|辖区|境内|全[省市]|[、和及与，。；的)）]|$")
+_AS_A_PLACE = re.compile(
+    r"经济特区|地区|自由贸易|行政区域|范围|辖区|境内|全[省市]|[、和及与，。；的)）]|$"
+)
 _LONGEST = 16
 
 
@@ -38,7 +40,11 @@ def iso_code(code: str) -> str:
 def _chinese_names() -> dict[str, list[str]]:
     names = defaultdict(list)
     for code, value in region_tree().values.items():
-        if code != "CN" and lineage(code)[0] in ("CN", "HK", "MO", "TW") and not code.startswith("TW-"):
+        if (
+            code != "CN"
+            and lineage(code)[0] in ("CN", "HK", "MO", "TW")
+            and not code.startswith("TW-")
+        ):
             for alias in value.aliases:
                 if not alias.isascii():
                     names[alias].append(code)
@@ -62,7 +68,9 @@ def _name_at(text: str, at: int, inside: str, nested: bool) -> tuple[str, int] |
     for end in range(min(len(text), at + _LONGEST), at + 1, -1):
         codes = _chinese_names().get(text[at:end], [])
         if nested or len(codes) > 1:
-            codes = [code for code in codes if within(code, inside) and not (nested and code == inside)]
+            codes = [
+                code for code in codes if within(code, inside) and not (nested and code == inside)
+            ]
         if len(codes) != 1:
             continue
         is_full = _FULL_NAME.fullmatch(text, at, end) and text[end : end + 1] not in ("场", "域")
@@ -76,10 +84,25 @@ def english_places(text: str, inside: str | None) -> list[str]:
     """The places of a list such as "England and Wales and Scotland"; none if it holds anything else."""
     codes = []
     for name in re.split(r",? and |, | or ", text):
-        name = re.sub(r"^(?:the )?(?:(?:State|Province|Commonwealth|whole) of (?:the )?)?", "", name)
-        matches = region_tree().matches(name) if len(name) > 3 or name in ("UK", "EU", "USA", "US") else []
+        name = re.sub(
+            r"^(?:the )?(?:(?:State|Province|Commonwealth|whole) of (?:the )?)?", "", name
+        )
+        matches = (
+            region_tree().matches(name)
+            if len(name) > 3 or name in ("UK", "EU", "USA", "US")
+            else []
+        )
         if len(matches) > 1:
-            matches = [code for code in matches if within(code, inside or "") or (not inside and code[:3] in ("US-", "CA-", "AU-") and all("-" in each for each in matches))]
+            matches = [
+                code
+                for code in matches
+                if within(code, inside or "")
+                or (
+                    not inside
+                    and code[:3] in ("US-", "CA-", "AU-")
+                    and all("-" in each for each in matches)
+                )
+            ]
         if len(matches) != 1:
             return []
         codes += matches

@@ -18,24 +18,40 @@ _ACTIVE = re.compile(
     rf"(?:{ITSELF}|It|I)(?: hereby)? (?:(?:repeal|revoke|rescind|supersede|replace)s?(?: and )?){{1,2}} "
     r"|Repeal (?=the [A-Z])"
 )
-_HYPOTHETICAL = re.compile(r"(?:If|Where|When|Unless|Despite|Notwithstanding|Nothing|Although|References?|Each instrument that)\b")
+_HYPOTHETICAL = re.compile(
+    r"(?:If|Where|When|Unless|Despite|Notwithstanding|Nothing|Although|References?|Each instrument that)\b"
+)
 _NUMBER = r"[\dIVX][\w.]*(?:\(\w{1,4}\))*"
 _PROVISIONS = re.compile(
     r"\b(?P<level>(?i:article|(?:sub-?)?section|regulation|(?:sub-?)?paragraph|part|schedule|annex|chapter|rule))s? "
-    rf"(?P<numbers>{_NUMBER}(?:(?:,| and|, and| to| through) {_NUMBER}){{0,40}})(?![\w/.]*/)(?<!\d{{4}})"
+    rf"(?!(?:19|20)\d\d\b)(?P<numbers>{_NUMBER}(?:(?:,| and|, and| to| through) {_NUMBER}){{0,40}})(?![\w/.]*/)"
 )
-_LEADS_A_LIST = re.compile(r"\bfollowing\b|\b(?:listed|specified|set out|mentioned|named) in\b|[:—]$")
-_SOME_OF_IT = re.compile(r"(?i:the (?:definition|words?|entry|item)|so much)|.*to the extent (?:that it|of any|it)")
+_LEADS_A_LIST = re.compile(
+    r"\bfollowing\b|\b(?:listed|specified|set out|mentioned|named) in\b|[:—]$"
+)
+_SOME_OF_IT = re.compile(
+    r"(?i:the (?:definition|words?|entry|item)|so much)|.*to the extent (?:that it|of any|it)"
+)
+_NO_TITLE = re.compile(
+    r"(?i:an?|any|all|each|every|previous|existing) |(?i:the) [a-z]+s? (?:[a-z]+ )?under "
+)
+_NEXT_TITLE = re.compile(
+    r"(?:(?<=\d{4})|(?<=\)))(?:,? and|[,;]) (?=the [A-Z]|(?:section|article|regulation)s? \d)"
+)
 _OWN_DATE = re.compile(rf" (?:with effect from|as from|as of|from|on|effective) ({DATE_EN})")
-_WHOLE_OF_IT = re.compile(r"Repeal the (?:Act|instrument|determination|regulations?|rules|order)\.", re.I)
+_WHOLE_OF_IT = re.compile(
+    r"Repeal the (?:Act|instrument|determination|regulations?|rules|order)\.", re.I
+)
 
 
 def repeals_en(clauses: list[Clause], annexes: list[Article]) -> Iterator[Found[Repealed]]:
     for position, clause in enumerate(clauses):
         text = clause.plain[:2000]
         if _WHOLE_OF_IT.fullmatch(text):  # Australian schedules head the item with the title.
-            above = (each for each in reversed(clauses[max(0, position - 3) : position]) if cited_in(each.plain))
-            yield from (found for each in list(above)[:1] for found in _named(each.plain, each))
+            above = [
+                each for each in clauses[max(0, position - 3) : position] if cited_in(each.plain)
+            ]
+            yield from _named(above[-1].plain, above[-1]) if above else ()
         elif _HYPOTHETICAL.match(text):
             continue
         elif active := _ACTIVE.match(text):
@@ -46,17 +62,27 @@ def repeals_en(clauses: list[Clause], annexes: list[Article]) -> Iterator[Found[
             dated = _OWN_DATE.match(text, verb.end())
             day = dated and first_date(dated[1])
             subject = text[: verb.start()]
-            if not _LEADS_A_LIST.search(re.sub(r"\([^()]*\)|, (?:which|as) .*", "", subject) + text[-1]):
+            if not _LEADS_A_LIST.search(
+                re.sub(r"\([^()]*\)|, (?:which|as) .*", "", subject) + text[-1]
+            ):
                 yield from _named(subject, clause, day)
             elif place := re.search(r"\b(?:Schedule|Annex)(?: [\dIVX]+\b)?", subject):
-                keys = {each.key for each in annexes if f"{each.number.lower()} ".startswith(f"{place[0].lower()} ")}
+                keys = {
+                    each.key
+                    for each in annexes
+                    if f"{each.number.lower()} ".startswith(f"{place[0].lower()} ")
+                }
                 yield from _entries((each for each in clauses if each.key in keys), day)
             elif re.search("following provisions of", subject):
                 parts = [each.plain for each in following(clauses, position) if each.listed]
                 for title in cited_in(subject):
-                    yield Found(value=Repealed(title=title, articles=parts or [subject]), quote=clause.words)
+                    yield Found(
+                        value=Repealed(title=title, articles=parts or [subject]), quote=clause.words
+                    )
             else:
-                yield from _entries((each for each in following(clauses, position) if each.listed), day)
+                yield from _entries(
+                    (each for each in following(clauses, position) if each.listed), day
+                )
 
 
 def _entries(clauses: Iterable[Clause], day: date | None) -> Iterator[Found[Repealed]]:
@@ -70,23 +96,27 @@ def _entries(clauses: Iterable[Clause], day: date | None) -> Iterator[Found[Repe
         extent = cells[-1]
         is_partial = _PROVISIONS.search(extent) or _SOME_OF_IT.match(extent)
         if title:
-            repealed = Repealed(title=title, articles=[extent] if is_partial else [], effective_from=day)
+            repealed = Repealed(
+                title=title, articles=[extent] if is_partial else [], effective_from=day
+            )
             yield Found(value=repealed, quote=clause.words)
 
 
 def _named(subject: str, clause: Clause, day: date | None = None) -> Iterator[Found[Repealed]]:
-    subject = re.split(r",? (?:which|as (?:last )?amended by|made under|promulgated under)\b", subject)[0]
+    subject = re.split(
+        r",? (?:which|as (?:last )?amended by|made under|promulgated under)\b", subject
+    )[0]
     subject = re.sub(r"^(?:Subject to|Without prejudice to|Except as)[^,]*, ", "", subject)
-    if re.match(ITSELF, subject):
+    if re.match(ITSELF, subject) or _NO_TITLE.match(subject):
         return
-    provisions = _PROVISIONS.search(subject)
-    parts = _provisions(provisions) if provisions else []
-    if provisions:
-        subject = subject[: provisions.start()] + "; " + subject[provisions.end() :]
-    elif _SOME_OF_IT.match(clause.plain):
-        parts = [clause.plain]
-    for title in cited_in(subject):
-        if not re.match("(?:The|Any|All|Previous|Existing) ", title):
+    for phrase in [subject] if subject.startswith("In ") else _NEXT_TITLE.split(subject):
+        provisions = _PROVISIONS.search(phrase)
+        parts = _provisions(provisions) if provisions else []
+        if provisions:
+            phrase = phrase[: provisions.start()] + "; " + phrase[provisions.end() :]
+        elif _SOME_OF_IT.match(clause.plain):
+            parts = [clause.plain]
+        for title in cited_in(phrase):
             repealed = Repealed(title=title, articles=parts, effective_from=day)
             yield Found(value=repealed, quote=clause.words, inferred="as far as" in clause.plain)
 

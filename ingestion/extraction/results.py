@@ -3,6 +3,8 @@
 from datetime import date, datetime, time
 from typing import Generic, Literal, TypeVar
 
+from pydantic import Field
+
 from rules.model import Model
 
 T = TypeVar("T")
@@ -46,7 +48,7 @@ class Amendment(Model):
 
 class Repealed(Model):
     title: str
-    articles: list[str] = []
+    articles: list[str] = Field([])
     """The provisions repealed, as written. Empty where the whole text is."""
     effective_from: date | None = None
     """Set only where the clause gives the repeal a date of its own."""
@@ -58,14 +60,14 @@ class Note(Model):
     code: str
     message: str
     quote: str = ""
-    candidates: list[date] = []
+    candidates: list[date] = Field([])
 
 
 class Extraction(Model):
     title: str | None = None
     language: Language = "en"
-    articles: list[Article] = []
-    annexes: list[Article] = []
+    articles: list[Article] = Field([])
+    annexes: list[Article] = Field([])
     """Annexes and schedules: text that may be operative, outside the articles."""
     effective_from: Found[date] | None = None
     """When the text first applied. For a consolidated text, see `wording_starts`."""
@@ -77,16 +79,16 @@ class Extraction(Model):
     amended_on: Found[Amendment] | None = None
     region: Found[str] | None = None
     """The narrowest place, as a code of the built-in tree: CN, CN-SH, 310115, GB-ENG."""
-    places: list[Found[str]] = []
+    places: list[Found[str]] = Field([])
     """Where the text applies in several places, each of them. `region` then only encloses them."""
-    repeals: list[Found[Repealed]] = []
+    repeals: list[Found[Repealed]] = Field([])
     consultation: Found[bool] | None = None
     """Set for a consultation draft or a proposed rule, which has no dates and repeals nothing."""
-    amends: list[Found[str]] = []
+    amends: list[Found[str]] = Field([])
     """For an amending decision, the titles that it amends."""
-    applicability: list[Found[str]] = []
+    applicability: list[Found[str]] = Field([])
     """The clauses that say what the whole text applies to. Each value is its article's key."""
-    notes: list[Note] = []
+    notes: list[Note] = Field([])
 
     @property
     def wording_starts(self) -> date | datetime | None:

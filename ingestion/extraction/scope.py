@@ -109,6 +109,9 @@ def _listed(text: str, tree: Tree) -> list[str]:
     # After 的 a list is of activities or people, as in 新能源汽车的生产、销售.
     if re.search("[,;]|的.*的", tail) or _JOINER.search(tail.partition("的")[0]):
         return []
+    # In English a word straight after the name may be the head of the phrase, as in "car parks".
+    if re.match(r" (?!(?:only|in|of|on|for|with|that|which|under|sold|built|\w+ed)\b)[a-z]", tail):
+        return []
     return [mention.code for mention in mentions]
 
 
@@ -126,7 +129,11 @@ def _mentions(text: str, tree: Tree) -> Iterator[_Mention]:
         for end in reversed(edges[position + 1 : position + _LONGEST_NAME] if start >= at else []):
             name = text[start:end]
             codes = tree.matches(name) or tree.matches(name.removesuffix("s"))
-            if len(codes) == 1 and len(name) > (2 if name.isascii() else 1) and name == name.strip():
+            if (
+                len(codes) == 1
+                and len(name) > (2 if name.isascii() else 1)
+                and name == name.strip()
+            ):
                 yield _Mention(codes[0], start, end)
                 at = end
                 break

@@ -57,7 +57,9 @@ def is_dateline(line: str) -> bool:
     if len(line) > 80:
         return False
     squeezed = "".join(line.split())
-    signed = "年" in line and _DATE_LINE.fullmatch(squeezed) and not re.search("[自至于从]", line[:-10])
+    signed = (
+        "年" in line and _DATE_LINE.fullmatch(squeezed) and not re.search("[自至于从]", line[:-10])
+    )
     return bool(signed or _DATE_LINE_EN.fullmatch(line))
 
 

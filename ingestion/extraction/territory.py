@@ -25,7 +25,7 @@ _BOUNDED = re.compile(r"(?:的)?(?:行政区域|行政区划|范围|辖区|区�
 _BETWEEN = re.compile(r"(?:地区)?(?:、|和|及|与|以及)")
 _LIMIT_EN = re.compile(
     r"\b(?:(?P<extends>extends?) (?:only )?to|appl(?:y|ies) (?:only )?(?:in relation to|as respects|throughout|within|in|to)"
-    r"(?: [a-z -]{3,60}? (?:in|within))?) (?P<places>(?:the )?[A-Z][\w-]*(?:,? (?:and |or |of |the ){0,2}[A-Z][\w-]*){0,12})"
+    r"(?: [a-z -]{3,60}?(?<!made)(?<!born)(?<!produced)(?<!manufactured)(?<!originating)(?<!arriving) (?:in|within))?) (?P<places>(?:the )?[A-Z][\w-]*(?:,? (?:and |or |of |the ){0,2}[A-Z][\w-]*){0,12})"
     r"(?: only)?(?=[.;]?$|,? (?:and|but) (?:appl|come|extend|shall))"
 )
 
@@ -68,7 +68,11 @@ def _covers(place: str, codes: list[str]) -> bool:
 
 def _chinese_maker(document: Outline, title: str) -> Found[str] | None:
     history = list(history_lines(document.front))
-    names = [line for line in (*document.front, *document.back[:6]) if len(line) < 60 and not is_sentence(line)]
+    names = [
+        line
+        for line in (*document.front, *document.back[:6])
+        if len(line) < 60 and not is_sentence(line)
+    ]
     maker = None
     for line in (*history[:1], *names):
         text = _BEFORE_MAKER.sub("", plain(line, "zh"), count=1)
@@ -79,7 +83,11 @@ def _chinese_maker(document: Outline, title: str) -> Found[str] | None:
     named = title.removeprefix("中共").removeprefix("关于印发《")
     place, start, _ = next(chinese_places(named[:40], maker.value if maker else "CN"), ("", 1, 0))
     if start == 0:
-        return maker if maker and maker.value != place and within(maker.value, place) else Found(value=place, quote=title)
+        return (
+            maker
+            if maker and maker.value != place and within(maker.value, place)
+            else Found(value=place, quote=title)
+        )
     if maker:
         return maker
     texts = (title, *document.front, *document.back, *(each.text for each in document.articles))
@@ -109,7 +117,9 @@ def _chinese_limits(
 def _applies_in(text: str, inside: str) -> list[str]:
     if _EXCLUDES.search(text):
         return []
-    subject = re.sub(r"^本.{1,6}?[仅只]?(?:适用于|适用范围为|限于|在)|^凡", "", text)
+    subject = re.sub(
+        r"^本.{1,6}?[仅只]?(?:适用于|适用范围为|限于|在)|^凡|^适用(?:地区|范围)：", "", text
+    )
     subject = subject.removeprefix("在").removeprefix("本市").removeprefix("本省")
     return _listed_places(subject[:400], inside, bounded=True)
 
@@ -124,7 +134,12 @@ def _listed_places(text: str, inside: str, bounded: bool) -> list[str]:
         codes.append(code)
         at = end
     goes_on = _BETWEEN.match(text, at) or text[at : at + 1] == "等"
-    is_closed = _BOUNDED.match(text, at) or not bounded or text[at - 1 : at] in "省市区县" or text[at] == "的"
+    is_closed = (
+        _BOUNDED.match(text, at)
+        or not bounded
+        or text[at - 1 : at] in "省市区县"
+        or text[at] == "的"
+    )
     return codes if is_closed and not goes_on else []
 
 
@@ -143,6 +158,9 @@ def _english_limits(
     ]
     yield from ((codes, quote) for extends, codes, quote in limits if codes and extends)
     if inside and inside.startswith("GB"):
+        for clause in clauses:
+            if re.match(rf"{ITSELF} do(?:es)? not extend to Northern Ireland\.$", clause.plain):
+                yield ["GB-GBN"], clause.words
         for aside in re.findall(r"\(([^()]+)\)", title):
             if codes := english_places(aside, inside):
                 yield codes, title

@@ -11,24 +11,30 @@ from ingestion.extraction.results import Found
 
 PERIOD_ZH = rf"(?P<count>{NUMBER_ZH}|半)个?(?P<unit>周?年|月|日|天|周)(?P<half>半)?"
 _UNITS_ZH = {"年": "year", "周年": "year", "月": "month", "日": "day", "天": "day", "周": "week"}
-_EVENT_ZH = (
-    r"(?:本.{1,4}?|文件)?(?:正式)?(?P<event>公布|发布|颁布|印发|下发|发文|公告|颁发|通过|签发|签署|施行|实施|生效)"
-)
+_EVENT_ZH = r"(?:本.{1,4}?|文件)?(?:正式)?(?P<event>公布|发布|颁布|印发|下发|发文|公告|颁发|通过|签发|签署|施行|实施|生效)"
 _RELATIVE_ZH = re.compile(
     rf"{_EVENT_ZH}(?:之?日期?|当日|之时)?起?(?:之?后|的)?"
     rf"(?:(?P<next>之?次日)|(?P<nth>第)?满?{PERIOD_ZH}[之以]?后?)?"
 )
-_DATED_ZH = re.compile(rf"(?:.{{2,4}}之日[(（]即?)?{DATE_ZH}[)）]?(?:(?P<hour>{NUMBER_ZH})[时点]整?)?")
+_DATED_ZH = re.compile(
+    rf"(?:.{{2,4}}之日[(（]即?)?{DATE_ZH}[)）]?(?:(?P<hour>{NUMBER_ZH})[时点]整?)?"
+)
 
-PERIOD_EN = rf"(?P<count>{NUMBER_EN}|an?)(?: \(\d+\))? (?:calendar )?(?P<unit>day|week|month|year)s?"
-_CLOCK = re.compile(r"(?:at )?(\d\d?)(?:[.:](\d\d))? ?([ap])\.?m\b\.?(?: [\w .]{2,25}? time,?| [A-Z]{3})?")
-_LEAD = re.compile(r"(?:\W|(?:with effect|as|on|upon|from|and|after(?= the (?:end|expir))|of|at|the)\b)*")
+PERIOD_EN = (
+    rf"(?P<count>{NUMBER_EN}|an?)(?: \(\d+\))? (?:calendar )?(?P<unit>day|week|month|year)s?"
+)
+_CLOCK = re.compile(
+    r"(?:at )?(\d\d?)(?:[.:](\d\d))? ?([ap])\.?m\b\.?(?: [\w .]{2,25}? time,?| [A-Z]{3})?"
+)
+_LEAD = re.compile(
+    r"(?:\W|(?:with effect|as|on|upon|from|and|after(?= the (?:end|expir))|of|at|the)\b)*"
+)
 _WEEKDAY = r"(?:[a-z]{3,6}day,? (?:the )?)?"
 _DATED_EN = re.compile(rf"(?:(?:start|beginning) of )?{_WEEKDAY}{DATE_EN}")
 _OFFSETS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:insert date )?{PERIOD_EN} (?:after|following|from) (?P<anchor>.+)",
+        rf"(?:insert date |(?:date|day) that is )?{PERIOD_EN} (?:after|following|from) (?P<anchor>.+)",
         r"(?:start of the )?(?:next )?day (?:after|following) (?P<anchor>.+)",
         rf"(?:end|expiry|expiration) of (?:the |a )?(?:period of )?{PERIOD_EN} "
         r"(?:beginning|starting|commencing) (?:with|on) (?P<anchor>.+)",
@@ -43,9 +49,14 @@ _EVENT_EN = re.compile(
     r"(?:(?P<published>publi(?:shed|cation)|promulgat|gazett)|(?P<registered>regist)"
     r"|(?P<enacted>assent|pass(?:ed|ing|age)|enact|approv)"
     r"|(?P<signed>made|making|sign|adopt|issu|immediately|forthwith|hereof|(?<=date of this )order)"
-    r"|(?P<start>(?:entry|comes?|coming|came) into|commence|takes? effect|effective date))"
+    r"|(?P<commenced>(?:entry|comes?|coming|came) into|commence|takes? effect|effective date))"
 )
-_CONDITIONAL = re.compile(r"\b(?:later of|earlier of|whichever|but if|unless|provided that)\b")
+_CONDITIONAL = re.compile(
+    r"\b(?:later of|earlier of|whichever|but if|unless|provided that|or (?:on )?(?:such|an?) )\b"
+)
+_OF_SOMETHING_ELSE = re.compile(
+    r"\w*(?: force| operation)? (?:of (?!this|these|it\b)|by (?!the (?:pres|gov|mayor)))"
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +91,7 @@ def after_period_en(start: Timing, period: re.Match[str]) -> Timing:
     return start.shifted(number(parts.get("count") or "1") or 1, parts.get("unit") or "day")
 
 
-def timing_zh(words: str, history: History, start: Found[date] | None = None) -> Timing | None:
+def timing_zh(words: str, history: History) -> Timing | None:
     """None if the words are no expression of time at all."""
     if dated := _DATED_ZH.fullmatch(words):
         hour = number(dated["hour"] or "0")
@@ -92,7 +103,7 @@ def timing_zh(words: str, history: History, start: Found[date] | None = None) ->
     if match is None:
         return Timing() if re.search("年.{0,4}月|之日", words) else None
     events = {"通过": history.enacted, "签发": history.signed, "签署": history.signed}
-    events |= dict.fromkeys(("施行", "实施", "生效"), start)
+    events |= dict.fromkeys(("施行", "实施", "生效"), history.commenced)
     timing = _from(events.get(match["event"], history.published))
     if match["next"]:
         return timing.shifted(1)
@@ -104,32 +115,34 @@ def timing_zh(words: str, history: History, start: Found[date] | None = None) ->
     return Timing(candidates=tuple(filter(None, readings)), relative=True)
 
 
-def timing_en(words: str, history: History, start: Found[date] | None = None) -> Timing:
+def timing_en(words: str, history: History) -> Timing:
     clock = _CLOCK.search(words[:80])
     text = (words.replace(clock[0], "", 1) if clock else words)[:400].lower()
     if _CONDITIONAL.search(text):
         return Timing()
-    timing = _day_en(" ".join(text.split()), history, start)
+    timing = _day_en(" ".join(text.split()), history)
     if clock and int(clock[1]) <= 12 and int(clock[2] or 0) < 60:
         hour = int(clock[1]) % 12 + (12 if clock[3] == "p" else 0)
         return replace(timing, clock=time(hour, int(clock[2] or 0)))
     return timing
 
 
-def _day_en(text: str, history: History, start: Found[date] | None) -> Timing:
+def _day_en(text: str, history: History) -> Timing:
     text = _LEAD.sub("", text, count=1)
     if _DATED_EN.match(text):
         return Timing(first_date(text))
     if month := _FIRST_OF_MONTH.match(text):
-        anchor = _day_en(month["anchor"].removeprefix("the month "), history, start)
+        anchor = _day_en(month["anchor"].removeprefix("the month "), history)
         first = replace(anchor, day=anchor.day and anchor.day.replace(day=1))
         return first.shifted(number(month["count"] or "1"), "month")
     if offset := next(filter(None, (pattern.match(text) for pattern in _OFFSETS)), None):
-        return after_period_en(_day_en(offset["anchor"], history, start), offset)
+        return after_period_en(_day_en(offset["anchor"], history), offset)
     event = _EVENT_EN.match(text)
     if event is None or event.lastgroup is None:
         return Timing()
     if event["signed"] in ("immediately", "forthwith"):
         is_bare = not re.match(" (?:after|before|upon|on|following)", text[event.end() :])
         return _from(history.enacted or history.signed, inferred=True) if is_bare else Timing()
-    return _from(start if event["start"] else getattr(history, event.lastgroup))
+    if _OF_SOMETHING_ELSE.match(text, event.end()):
+        return Timing()
+    return _from(getattr(history, event.lastgroup))

@@ -1,7 +1,7 @@
 """Settles a document's dates from all that its clauses say. A doubt gives no date, and a note."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time
 
 from ingestion.extraction.clauses import Clause
@@ -13,13 +13,14 @@ from ingestion.extraction.outline import Outline
 from ingestion.extraction.provisions import keys_named
 from ingestion.extraction.results import Found, Note
 from ingestion.extraction.statements import Statement
+from ingestion.extraction.timing import Timing
 
 _EXCEPTION = re.compile(r"with the exception of (.+?)[.;]?$")
 _NAMES_PROVISIONS = re.compile(
     r"(?:本\D{1,4}?)?第.{1,9}[条章节]|(?i:(?:article|section|regulation|chapter|part|schedule)s? [\dIVX])"
 )
 _OPENS_WITH_A_DATE = re.compile(
-    rf"(?:决定)?[自从]({DATE_ZH})起|(?:From|With effect from|Effective|Starting|Beginning|As of) ({DATE_EN}),"
+    rf"(?:经研究[，]?)?(?:现?决定，?)?[自从]({DATE_ZH})起|(?:From|With effect from|Effective|Starting|Beginning|As of) ({DATE_EN}),"
 )
 
 
@@ -44,11 +45,13 @@ def validity_of(
     chinese = document.language == "zh"
     starts = list(starts_zh(clauses, history, title) if chinese else starts_en(clauses, history))
     if document.language == "en" and any("part" in each for each in document.divisions.values()):
-        starts = [each for each in starts if not each.clause.plain.startswith("This Part ")] or starts
-    _settle_start(result, [each for each in starts if each.part is None], clauses)
-    ends = list(
-        ends_zh(clauses, title, result.start) if chinese else ends_en(clauses, history, result.start)
-    )
+        starts = [
+            each for each in starts if not each.clause.plain.startswith("This Part ")
+        ] or starts
+    whole = [each for each in starts if each.part is None]
+    _settle_start(result, whole or _opening_date(document, clauses), clauses)
+    history = replace(history, commenced=_entry_into_force(starts) or result.start)
+    ends = list(ends_zh(clauses, title, result.start) if chinese else ends_en(clauses, history))
     _settle_end(result, [each for each in ends if each.part is None])
     commencing = {each.clause.key for each in starts if each.part is None}
     for statement in starts:
@@ -63,6 +66,21 @@ def validity_of(
 def _found(statement: Statement) -> Found[date] | None:
     day, inferred = statement.timing.day, statement.timing.inferred
     return Found(value=day, quote=statement.clause.words, inferred=inferred) if day else None
+
+
+def _opening_date(document: Outline, clauses: list[Clause]) -> list[Statement]:
+    """A notice of a few paragraphs that opens with its only date, as 自…起，免赔额下调至…"""
+    body = [each for each in clauses if each.place == "article"]
+    dated = [each for each in body if first_date(each.plain)]
+    is_short = len(document.articles) <= 3 and all(a.kind == "paragraph" for a in document.articles)
+    if is_short and dated == body[:1] and dated and _OPENS_WITH_A_DATE.match(dated[0].plain):
+        return [Statement(dated[0], Timing(first_date(dated[0].plain), inferred=True))]
+    return []
+
+
+def _entry_into_force(starts: list[Statement]) -> Found[date] | None:
+    whole = (each for each in starts if each.part is None and each.verb == "commences")
+    return next(filter(None, map(_found, whole)), None)
 
 
 def _settle_start(result: Validity, statements: list[Statement], clauses: list[Clause]) -> None:
@@ -97,7 +115,9 @@ def _settle_end(result: Validity, statements: list[Statement]) -> None:
     quote = statements[0].clause.words
     if not ends:
         result.note("expiry_not_in_text", "The text expires, on a day that it doesn't give.", quote)
-    elif (ends[-1].value - ends[0].value).days > 1 or (result.start and min(days) <= result.start.value):
+    elif (ends[-1].value - ends[0].value).days > 1 or (
+        result.start and min(days) <= result.start.value
+    ):
         result.note("conflicting_expiry", "The expiry disagrees with another date.", quote, *days)
     else:
         result.end = ends[-1]
@@ -126,7 +146,12 @@ def _stagger(result: Validity, statement: Statement, document: Outline, commence
         result.note("article_date_not_in_text", "Some articles start on a day not given.", quote)
     elif result.start and found.value == result.start.value:
         return
-    elif result.start and document.language == "zh" and timing.relative and found.value < result.start.value:
+    elif (
+        result.start
+        and document.language == "zh"
+        and timing.relative
+        and found.value < result.start.value
+    ):
         message = "Some articles start on publication, before the date given for the whole text."
         result.note("staggered_dates", message, quote, found.value)
         return
