@@ -12,7 +12,7 @@ from graph.ranking.postings import Postings
 from graph.ranking.query import emphases
 from graph.ranking.terms import Wording, encode, fold
 
-QUERY_LENGTH = 4000  # Characters past these are not read.
+QUERY_LENGTH = 2000  # Characters past these are not read.
 
 _BATCH = 128  # wordings; few enough that no single call keeps the GIL from a serving thread
 

@@ -15,12 +15,14 @@ from graph.ranking.terms import BREAK, STATE_NAME, fold, tokens
 
 _NAME_LENGTH = 80  # characters of the query that are read for a title
 
-_NOT_OF_THE_NAME = re.compile(rf"\([^()]*\d{{4}}[^()]*\)|{STATE_NAME}|\W")
+_NOT_OF_THE_NAME = re.compile(rf"\([^()]*\d{{4}}[^()]*\)|{STATE_NAME}|最高人民法院|\W")
 # What may stand between a title and a citation: 保险法中的第五条, 保险法第五条和第六条.
 _LINK = re.compile(rf"第{NUMERAL}[编章节条款项]|之{NUMERAL}|[的中里和与及或至到]")
 _CHINESE_KIND = re.compile(
     r"(?<![本该此])(?:法|法典|条例|规定|规则|细则|解释[一二三四五六]?)$(?<!本办法)"
 )
+_JUDICIAL = re.compile("的?(?:司法)?解释")
+_ENDING = re.compile(r".{1,2}(?:法?解释.?|条例|规定|办法|规则|细则|.)$")
 _ENGLISH_NAME = re.compile(
     r" of (?!this )(?:[\w()'’-]+ ){2,8}?(?:act|regulations?|rules|code|directive|ordinance)\b"
 )
@@ -41,12 +43,12 @@ def named_before(before: str, titles: Collection[str]) -> list[str] | None:
         return _fittest(whole)
     if not (_CHINESE_KIND.search(name) or "》" in before[-3:]):
         return None
-    # A short name keeps some of the title's characters, in order. Of equals, the shortest fits.
+    # Of titles that share as much with the name, the shortest fits best.
     return _fittest(
         {
             title: LCSseq.similarity(name, bare) - len(bare) / 1000
             for title, bare in alike.items()
-            if LCSseq.similarity(name[-3:], bare) == len(name[-3:])
+            if _shortens(name, bare)
         }
     )
 
@@ -61,6 +63,16 @@ def named_after(before: str, after: str, titles: Collection[str]) -> list[str] |
         if _ENGLISH_NAME.match(words):
             return []
     return None
+
+
+def _shortens(name: str, title: str) -> bool:
+    """A short name ends with some of its title's characters, in order: 消保法, 民诉法解释."""
+    ending = _ENDING.search(_JUDICIAL.sub("解释", name))
+    if not ending or LCSseq.similarity(ending[0], title) < len(ending[0]):
+        return False
+    return (
+        name[-1] != "法" or name.endswith("办法") or title[0] in name
+    )  # 合同法 is not 劳动合同法.
 
 
 def _without_links(lead: str) -> str:

@@ -96,5 +96,10 @@ def test_another_laws_article_does_not_stand_in_for_one_that_is_absent(query, fi
     assert ranked(query)[0] == {first}
 
 
+@pytest.mark.parametrize("query", ["诉讼法第六条", "公司法解释二第六条", "民诉法司法解释二第六条"])
+def test_a_title_that_only_ends_alike_is_not_the_one_cited(query):
+    assert {article for _, article in ranked(query)[0]} != {"第六条"}
+
+
 def test_a_bare_number_finds_the_article_in_every_document():
     assert {document for document, _ in ranked("Article 5")[0]} == {GDPR, DATA_ACT, CONSUMER}
