@@ -28,13 +28,14 @@ def command(data: Path, port: int, demo: bool) -> None:
     Whatever is missing is installed on first use. Given INFORCE_NEO4J_URI or INFORCE_REDIS_URL,
     that store is used and not started. Ctrl-C stops everything.
     """
+    from graph.settings import from_environment
     from inforce.local.instance import running
     from inforce.local.settings import LocalSettings
 
     _interrupt_once_on_signals()
     with (
         suppress(KeyboardInterrupt),
-        running(data, port, LocalSettings.from_environment()) as instance,
+        running(data, port, from_environment(LocalSettings)) as instance,
     ):
         click.echo(f"InForce is ready at {instance.url} (Ctrl-C stops it)")
         click.echo(f"Admin token: {instance.token_notice}")

@@ -1,14 +1,12 @@
 """What the environment can change about the local services."""
 
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated
 
 import platformdirs
 import psutil
-from pydantic import ByteSize, Field, SecretStr, ValidationError
+from pydantic import ByteSize, Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
-
-from rules.errors import Invalid
 
 MIB = 1 << 20
 CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
@@ -43,11 +41,3 @@ class LocalSettings(BaseSettings):
         default_factory=lambda: share_of_memory(8, least_mib=128, most_mib=16384)
     )
     neo4j_lock_timeout: Annotated[int, Field(gt=0)] = 60
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        try:
-            return cls()
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise Invalid(f"INFORCE_{str(problem['loc'][0]).upper()}: {problem['msg']}") from None

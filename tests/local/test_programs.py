@@ -12,6 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from graph.settings import from_environment
 from inforce.local import programs
 from inforce.local.downloads import fetch_jars
 from inforce.local.ports import free_port
@@ -133,7 +134,7 @@ def test_an_unreachable_repository_gets_a_one_line_cause(tmp_path):
 
 def test_sizes_take_units_and_a_bad_one_is_named(monkeypatch):
     monkeypatch.setenv("INFORCE_NEO4J_HEAP", "2GiB")
-    assert LocalSettings.from_environment().neo4j_heap == 2048 * MIB
+    assert from_environment(LocalSettings).neo4j_heap == 2048 * MIB
     monkeypatch.setenv("INFORCE_NEO4J_HEAP", "lots")
     with pytest.raises(Invalid, match="INFORCE_NEO4J_HEAP"):
-        LocalSettings.from_environment()
+        from_environment(LocalSettings)
