@@ -37,7 +37,7 @@ def _with_preset(key: str, dimension: Dimension, settled: Domain | None) -> Dime
     if not dimension.preset:
         return dimension
     copy = settled.trees[key].values.values() if settled and key in settled.trees else regions()
-    return dimension.model_copy(update={"values": _extended(copy, dimension.values)})
+    return Dimension(**dict(dimension) | {"values": _extended(copy, dimension.values)})
 
 
 def _extended(base: Iterable[TreeValue], more: Iterable[TreeValue]) -> list[TreeValue]:

@@ -30,6 +30,16 @@ class Dimension(Model):
             raise Invalid(f"a {self.kind} dimension takes no values or preset")
         return self
 
+    def tree(self, name: str) -> Tree:
+        """Built once, since many domains may share one large dimension."""
+        if name not in self._trees:
+            self._trees[name] = Tree(name, self.values)
+        return self._trees[name]
+
+    @cached_property
+    def _trees(self) -> dict[str, Tree]:
+        return {}
+
 
 class Definition(Model):
     timezone: str = Field(max_length=64, examples=["Asia/Shanghai"])
@@ -72,7 +82,7 @@ class Domain:
     @cached_property
     def trees(self) -> dict[str, Tree]:
         return {
-            name: Tree(name, dimension.values)
+            name: dimension.tree(name)
             for name, dimension in self.definition.dimensions.items()
             if dimension.kind == "tree"
         }

@@ -47,6 +47,15 @@ def exactly(string: str) -> Stretch:
     return ROOT + string, ROOT + string + "\0"
 
 
+def is_unknown(stretch: Stretch) -> bool:
+    """Whether a stretch of a tree or prefix dimension is its whole line."""
+    return stretch == (_STRINGS.none, _STRINGS.end)
+
+
+def is_subtree(stretch: Stretch) -> bool:
+    return bool(stretch[1] == stretch[0] + _LAST)
+
+
 def union(stretches: Iterable[Stretch]) -> Extent:
     cuts: list[Point] = []
     for start, stop in sorted(stretches):

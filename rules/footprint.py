@@ -30,7 +30,7 @@ class Footprint(Struct, frozen=True, order=True, array_like=True, gc=False):
         return in_time and overlap(self.boxes, other.boxes)
 
     def masked(self, masks: Iterable["Footprint"]) -> "Footprint":
-        """This with further masks. One that takes all of it for good just brings its end forward."""
+        """This with further masks. One that takes all of it for good only brings its end nearer."""
         near = sorted({*self.masks, *filter(self.meets, masks)})
         ends = self.ends
         for mask in near:

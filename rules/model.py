@@ -92,7 +92,7 @@ class Rule(Model):
     id: Id
     type: RuleType
     text: Text
-    effective_from: Moment | None | MISSING = Field(
+    effective_from: Moment | MISSING | None = Field(
         MISSING, description="Left out: the instrument's. Null: approved, but not commenced."
     )
     effective_to: Moment | None = Field(None, description="The first moment no longer in force.")
@@ -110,7 +110,7 @@ class Instrument(Model):
 
     id: Id
     title: Title
-    effective_from: Moment | None | MISSING = MISSING
+    effective_from: Moment | MISSING | None = MISSING
     effective_to: Moment | None = None
     scope: Scope = []
 

@@ -43,7 +43,7 @@ class Proposal:
                 edges = (*book.repeals_of(id), *book.overrides_of(id))
                 parts = (entry, book.instrument_of(entry), *edges)
                 state = sorted(part.text_form() for part in parts if part)
-                fingerprints[id] = _hash(str(book.stands(id)), *state)[:16]
+                fingerprints[id] = _hash(str((id in book.entries, book.footprint(id))), *state)[:16]
         return fingerprints
 
     @cached_property

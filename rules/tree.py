@@ -90,10 +90,12 @@ class Tree:
         return " / ".join(self.label(step, "zh") for step in self.paths[code].split(STEP)[:-1])
 
     def label(self, code: str, language: str) -> str:
-        """The first alias in the language's script, or else the code."""
-        chinese = language == "zh"
-        in_script = (a for a in self.values[code].aliases if _has_chinese(a) == chinese)
-        return next(in_script, code)
+        return label(code, self.values[code].aliases, language)
+
+
+def label(code: str, aliases: Iterable[str], language: str) -> str:
+    """The first alias in the language's script, or else the code."""
+    return next((alias for alias in aliases if _has_chinese(alias) == (language == "zh")), code)
 
 
 def _has_chinese(name: str) -> bool:

@@ -30,7 +30,7 @@ def ids_are_new(proposal: Proposal) -> Findings:
     for id, count in Counter(entry.id for entry in changes.entries()).items():
         if count > 1:
             yield error("duplicate_id", id, f"{id} is written {count} times.", "Use each id once.")
-    for entry in (*changes.instruments, *changes.rules):
+    for entry in changes.instruments + changes.rules:
         if proposal.before.known(entry.id):
             advice = "Choose another id, or list it under correct to replace the approved one."
             yield error("id_in_use", entry.id, f"The id {entry.id} is already used.", advice)

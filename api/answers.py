@@ -1,0 +1,49 @@
+"""The schema of a context answer. The answer itself is joined from bytes; a test compares them."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from rules.model import Model, RuleType, Source
+
+
+class ServedRule(Model):
+    id: str
+    type: RuleType
+    text: str
+    effective_from: str
+    effective_to: str | None = None
+    applies_to: str = Field(description="The rule's scope, in words.")
+    instrument: str | None = None
+    pinned: bool = False
+    source: Source | None = None
+
+
+class ConditionalRule(ServedRule):
+    needs: list[str] = Field(description="The dimensions, or `context_time`, that decide it.")
+
+
+class Question(Model):
+    kind: Literal["tree", "prefix", "number", "date", "instant"]
+    values: dict[str, str] | None = Field(
+        None, description="For a tree, code to name: all that lie below, or else the next level."
+    )
+
+
+class ContextAnswer(Model):
+    revision: int
+    context_time: str
+    status: Literal["rules_apply", "needs_facts", "no_rule_applies"] = Field(
+        description="`needs_facts` if any rule is conditional, whether or not others are in force."
+    )
+    fragment: str = Field(description="The text to put in the agent's prompt.")
+    rules: list[ServedRule] = Field(description="In force, best first.")
+    conditional: list[ConditionalRule]
+    ask: dict[str, Question] = Field(description="Each fact that could decide a conditional rule.")
+    omitted: int = Field(description="How many rules the budget cut.")
+    omitted_is_exact: bool = Field(description="False if `omitted` is a lower bound.")
+    tokens: int = Field(description="The fragment's size, by the estimate that the budget uses.")
+    valid_until: str | None = Field(
+        description="With no new approval, the same rules apply until then. Null: for good."
+    )
+    stale: bool = Field(description="Neo4j can't be reached, so a later revision may exist.")

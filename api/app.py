@@ -1,0 +1,40 @@
+"""Puts the application together."""
+
+import pkgutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from api import problems, routes
+from api.front import Front
+from api.runtime import ApiSettings, Runtime
+from graph.settings import from_environment
+
+
+def create_app(settings: ApiSettings | None = None) -> Front:
+    runtime = Runtime(settings or from_environment(ApiSettings))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        runtime.start()
+        yield
+        runtime.stop()
+
+    app = FastAPI(
+        title="InForce",
+        summary="Tells AI agents which rules are in force for one case at one time.",
+        version=version("inforce"),
+        lifespan=lifespan,
+        responses=problems.DOCUMENTED,
+        # Both pages would load their scripts from the internet.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.runtime = runtime
+    problems.install(app)
+    for module in pkgutil.iter_modules(routes.__path__):
+        app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
+    return Front(app, runtime)

@@ -1,0 +1,76 @@
+"""Every failure leaves as an RFC 9457 problem document."""
+
+import json
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, ConfigDict
+from starlette.exceptions import HTTPException
+
+from rules.errors import InForceError, Invalid
+from rules.validation import described
+
+_MEDIA_TYPE = "application/problem+json"
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "1"},
+    503: {"Retry-After": "1"},
+}
+
+
+class Problem(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+DOCUMENTED: dict[int | str, dict[str, Any]] = {
+    status: {
+        "description": description,
+        "content": {_MEDIA_TYPE: {"schema": Problem.model_json_schema()}},
+    }
+    for status, description in (("4XX", "Refused; `detail` says why."), (503, "Unavailable."))
+}
+
+
+def problem(error: InForceError) -> Response:
+    return _document(error.status, str(error), error.details)
+
+
+def _document(
+    status: int,
+    detail: str,
+    details: Mapping[str, object] | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Response:
+    body = Problem(title=HTTPStatus(status).phrase, status=status, detail="").model_dump()
+    text = json.dumps({**(details or {}), **body, "detail": detail}, ensure_ascii=False)
+    # A message may quote a lone surrogate from the request.
+    content = text.encode(errors="replace")
+    return Response(content, status, headers or _HEADERS.get(status), _MEDIA_TYPE)
+
+
+async def _handle(_: Request, error: Exception) -> Response:
+    match error:
+        case InForceError():
+            return problem(error)
+        case RequestValidationError():
+            return problem(described(error.errors()))
+        case HTTPException(__cause__=InForceError() as cause):
+            return problem(cause)
+        case HTTPException(__cause__=RecursionError() | ValueError()):
+            return problem(Invalid("the body is not UTF-8 JSON, or is nested too deeply"))
+        case HTTPException():
+            return _document(error.status_code, error.detail, headers=error.headers)
+    return _document(500, "InForce failed; its log has the cause")
+
+
+def install(app: FastAPI) -> None:
+    for kind in (InForceError, RequestValidationError, HTTPException, Exception):
+        app.add_exception_handler(kind, _handle)

@@ -1,0 +1,1 @@
+"""One module a resource; each names its `router`, which the app finds by itself."""

@@ -1,0 +1,119 @@
+from typing import Annotated, Any, Self
+
+from fastapi import APIRouter, Query
+from pydantic import (
+    ConfigDict,
+    Field,
+    StringConstraints,
+    field_serializer,
+    model_validator,
+)
+
+from api.callers import Auditor, DomainName, Editor, Reviewer
+from api.runtime import Services
+from cypher.language import parse, show
+from graph.store.drafts import Draft, DraftSummary, Notes, Status
+from graph.store.log import Confirmation
+from rules.errors import Invalid
+from rules.model import ChangeSet, Model
+
+router = APIRouter(prefix="/v1/domains/{domain}/drafts", tags=["drafts"])
+
+_RULE: dict[str, Any] = {
+    "id": "2024-001",
+    "type": "PolicyRule",
+    "text": "新能源车电池起火免赔额下调至5000元",
+    "effective_from": "2024-03-01",
+    "scope": [{"vin": {"in": ["EV"]}}],
+}
+
+
+class Submission(Model):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"changes": {"rules": [_RULE]}}]})
+
+    changes: ChangeSet | None = None
+    cypher: str | None = None
+
+    @model_validator(mode="after")
+    def _one_form(self) -> Self:
+        if (self.changes is None) == (self.cypher is None):
+            raise Invalid("give either changes or cypher")
+        return self
+
+    def change_set(self) -> ChangeSet:
+        return self.changes or parse(self.cypher or "")
+
+
+class Edit(Submission):
+    digest: str
+    notes: Notes | None = Field(None, description="Left out: they stay as they are.")
+
+
+class Decision(Model):
+    digest: str = Field(description="Of the draft as you read it.")
+    confirm: list[Confirmation] = Field([], examples=[["effective_date", "scope", "conflicts"]])
+
+
+class Rejection(Model):
+    reason: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+class Approved(Model):
+    revision: int
+
+
+class DraftView(Draft):
+    cypher: str
+    basis: dict[str, str] = Field(exclude=True)
+    checked_at: tuple[int, str] = Field(exclude=True)
+
+    @field_serializer("changes")
+    def _without_defaults(self, changes: ChangeSet) -> dict[str, Any]:
+        return ChangeSet().model_dump() | changes.data()
+
+
+def view(draft: Draft) -> DraftView:
+    return DraftView.model_construct(**dict(draft), cypher=show(draft.changes))
+
+
+@router.post("", status_code=201)
+def submit_draft(domain: DomainName, body: Submission, by: Editor, services: Services) -> DraftView:
+    return view(services.review.submit(domain, body.change_set(), by))
+
+
+@router.get("")
+def list_drafts(
+    domain: DomainName,
+    _: Auditor,
+    services: Services,
+    status: Annotated[list[Status] | None, Query(description="Default: pending.")] = None,
+) -> list[DraftSummary]:
+    """Pending drafts come in the order in which they take effect."""
+    return services.review.queue(domain, status or ["pending"])
+
+
+@router.get("/{id}")
+def get_draft(domain: DomainName, id: str, _: Auditor, services: Services) -> DraftView:
+    return view(services.review.get(domain, id))
+
+
+@router.put("/{id}")
+def edit_draft(
+    domain: DomainName, id: str, body: Edit, by: Editor, services: Services
+) -> DraftView:
+    return view(services.review.edit(domain, id, body.digest, body.change_set(), by, body.notes))
+
+
+@router.post("/{id}/approve")
+def approve_draft(
+    domain: DomainName, id: str, body: Decision, by: Reviewer, services: Services
+) -> Approved:
+    """409 if the draft or what it touches has changed; 422 while it has errors."""
+    return Approved(revision=services.review.approve(domain, id, body.digest, body.confirm, by))
+
+
+@router.post("/{id}/reject")
+def reject_draft(
+    domain: DomainName, id: str, body: Rejection, by: Reviewer, services: Services
+) -> DraftView:
+    return view(services.review.reject(domain, id, body.reason, by))

@@ -1,0 +1,32 @@
+from fastapi import APIRouter
+
+from api.callers import Admin, Agent
+from api.runtime import Services
+from graph import granting
+from graph.access import Grant, Principal
+from graph.store.keys import IssuedKey, Key
+
+router = APIRouter(prefix="/v1", tags=["keys"])
+
+
+@router.get("/me")
+async def whoami(caller: Agent) -> Principal:
+    return caller
+
+
+@router.post("/keys", status_code=201)
+def create_key(grant: Grant, caller: Admin, services: Services) -> IssuedKey:
+    """The token is shown this once."""
+    return granting.issue_key(services.stores.home, grant, caller)
+
+
+@router.get("/keys")
+def list_keys(caller: Admin, services: Services) -> list[Key]:
+    return granting.keys_managed_by(services.stores.home, caller)
+
+
+@router.delete("/keys/{id}", status_code=204)
+def revoke_key(id: str, caller: Admin, services: Services) -> None:
+    """Every process refuses the key within a second."""
+    granting.revoke_key(services.stores.home, id, caller)
+    services.keyring.refresh()

@@ -1,0 +1,51 @@
+"""What one API process holds, and how routes reach it."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Depends, Request
+from pydantic import SecretStr
+
+from graph.access import Principal
+from graph.context.answer import Answer
+from graph.keyring import Keyring
+from graph.knowledge import Knowledge
+from graph.settings import GraphSettings
+from graph.signals import Signals
+from graph.store.stores import Stores
+from ingestion.review import Review
+from workers.app import connect
+
+
+class ApiSettings(GraphSettings):
+    admin_token: SecretStr | None = None
+
+
+class Runtime:
+    def __init__(self, settings: ApiSettings) -> None:
+        self.settings = settings
+        self.stores = Stores(settings)
+        self.signals = Signals(settings.redis_url.get_secret_value())
+        self.knowledge = Knowledge(self.stores, self.signals, settings)
+        admin_token = settings.admin_token.get_secret_value() if settings.admin_token else None
+        self.keyring = Keyring(self.stores.home, admin_token, settings.max_stale_seconds)
+        self.review = Review(self.stores, self.knowledge, self.keyring)
+        self.observers: list[Callable[[Answer, Principal], None]] = []
+        """Told of each answer that an agent gets. They run on the hot path, so must not block."""
+
+    def start(self) -> None:
+        connect(self.settings)
+        self.knowledge.watch.start()
+        self.knowledge.watch.every_poll(self.keyring.refresh)
+
+    def stop(self) -> None:
+        self.knowledge.watch.stop()
+        self.stores.close()
+
+
+async def _runtime(request: Request) -> Runtime:
+    runtime: Runtime = request.app.state.runtime
+    return runtime
+
+
+Services = Annotated[Runtime, Depends(_runtime)]

@@ -1,0 +1,20 @@
+// name: create
+CREATE (k:Principal:Key) SET k = $key, k.hash = $hash;
+
+// name: by_hashes
+UNWIND $hashes AS hash
+MATCH (k:Key {hash: hash}) WHERE k.revoked_at IS NULL
+RETURN hash, k {.*, hash: null} AS key;
+
+// name: all
+MATCH (k:Key) RETURN k {.*, hash: null} AS key ORDER BY k.created_at;
+
+// name: revoke
+MATCH (k:Principal:Key {id: $id}) SET k.revoked_at = coalesce(k.revoked_at, $now);
+
+// name: other_approver
+MATCH (p:Principal)
+WHERE p.id <> $id AND p.role IN ['reviewer', 'admin'] AND p.revoked_at IS NULL
+  AND (p.expires_at IS NULL OR datetime(p.expires_at) > datetime())
+  AND (p.domains IS NULL OR $domain IN p.domains)
+RETURN p.id AS id LIMIT 1;

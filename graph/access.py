@@ -1,0 +1,77 @@
+"""Who is asking, and what they may do."""
+
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from rules.domain import DOMAIN_NAME
+from rules.errors import Forbidden
+from rules.model import Model, Name
+
+DomainName = Annotated[str, StringConstraints(pattern=DOMAIN_NAME)]
+
+
+class Role(StrEnum):
+    """Each role may do all that those before it may."""
+
+    AGENT = "agent"
+    AUDITOR = "auditor"
+    EDITOR = "editor"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+_RANK = {role: rank for rank, role in enumerate(Role)}
+
+
+class Actor(Model):
+    id: str
+    name: str
+
+
+class Stamp(Model):
+    by: Actor
+    at: datetime
+
+
+class Grant(Model):
+    name: Name
+    role: Role
+    domains: list[DomainName] | None = Field(
+        None, min_length=1, max_length=1000, description="Left out: every domain."
+    )
+
+
+class Principal(Grant):
+    """A key or a person."""
+
+    id: str
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(id=self.id, name=self.name)
+
+    def stamp(self) -> Stamp:
+        return Stamp(by=self.actor, at=datetime.now(UTC))
+
+    def may(self, role: Role, domain: str | None = None) -> bool:
+        within = domain is None or self.domains is None or domain in self.domains
+        return within and _RANK[self.role] >= _RANK[role]
+
+    def require(self, role: Role, domain: str | None = None) -> None:
+        if not self.may(Role.AGENT, domain):
+            raise Forbidden(f"{self.name} has no access to the domain {domain}")
+        if not self.may(role):
+            raise Forbidden(f"this needs the role {role}, and {self.name} is only {self.role}")
+
+    def covers(self, grant: Grant) -> bool:
+        """An admin of some domains manages only the access that lies within them."""
+        if self.domains is None:
+            return True
+        return grant.domains is not None and set(grant.domains) <= set(self.domains)
+
+
+FIRST_ADMIN = Principal(id="admin", name="admin", role=Role.ADMIN)
+"""Whoever holds INFORCE_ADMIN_TOKEN."""

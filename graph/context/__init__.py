@@ -1,0 +1,1 @@
+"""From a request and its candidates to an answer."""

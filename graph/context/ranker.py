@@ -1,0 +1,72 @@
+"""Scores the rules that apply against a query."""
+
+from array import array
+from bisect import bisect_right
+from itertools import accumulate
+from threading import Lock
+
+import numpy as np
+from numpy.typing import NDArray
+
+from graph.index.cards import Card
+from graph.index.groups import Group
+from graph.ranking import TextIndex
+
+_QUICK_CARDS = 100
+_KEPT_FROM = 500
+_MOST_KEPT = 32
+
+
+class WouldBlock(Exception):
+    """The request needs I/O or long work, so it must not stay on the event loop."""
+
+
+class Pool:
+    """The cards of some groups, numbered in order, ready to be scored."""
+
+    def __init__(self, groups: tuple[Group, ...], index: TextIndex) -> None:
+        self._groups = groups
+        self.starts = [0, *accumulate([len(group.cards) for group in groups])]
+        """The number of each group's first card, and then the total."""
+        packed = b"".join([group.rows or b"" for group in groups])
+        rows, costs = np.frombuffer(packed, dtype=np.int32).reshape(-1, 2).T.copy()
+        self.costs: NDArray[np.int32] = costs
+        self.scores = index.select(rows).scores
+
+    def __getitem__(self, number: int) -> tuple[Group, Card]:
+        position = bisect_right(self.starts, number) - 1
+        group = self._groups[position]
+        return group, group.cards[number - self.starts[position]]
+
+
+class Ranker:
+    """Indexes the text of a rule when a query first has to rank it."""
+
+    def __init__(self) -> None:
+        self._index = TextIndex()
+        self._writing = Lock()
+        self._pools: dict[tuple[Group, ...], Pool] = {}
+
+    def pool(self, groups: tuple[Group, ...], *, may_block: bool) -> Pool:
+        if pool := self._pools.get(groups):
+            return pool
+        if unindexed := [group for group in groups if group.rows is None]:
+            self._add(unindexed, may_block=may_block)
+        pool = Pool(groups, self._index)
+        if len(pool.costs) >= _KEPT_FROM:
+            self._pools = dict([*self._pools.items(), (groups, pool)][-_MOST_KEPT:])
+        return pool
+
+    def _add(self, groups: list[Group], *, may_block: bool) -> None:
+        is_long = sum(len(group.cards) for group in groups) > _QUICK_CARDS
+        if not may_block and (is_long or self._writing.locked()):
+            raise WouldBlock
+        with self._writing:
+            groups = [group for group in groups if group.rows is None]
+            if cards := [card for group in groups for card in group.cards if card.row < 0]:
+                rows = self._index.extend([card.wording() for card in cards])
+                for card, row in zip(cards, rows, strict=True):
+                    card.row = row
+            for group in groups:
+                pairs = [number for card in group.cards for number in (card.row, card.cost)]
+                group.rows = array("i", pairs).tobytes()

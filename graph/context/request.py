@@ -1,0 +1,41 @@
+"""What an agent asks."""
+
+from typing import Annotated
+
+from pydantic import Field, StrictFloat, StrictInt, StringConstraints
+
+from rules.model import Id, Model
+from rules.moments import Moment
+
+Fact = Annotated[str, StringConstraints(max_length=200)] | StrictInt | StrictFloat | None
+Revision = Annotated[int, Field(strict=True, ge=0, le=2**53)]
+Label = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+
+
+class ContextRequest(Model):
+    context_time: Moment | None = Field(
+        None, description="When the event happened, not when it was reported. Default: now."
+    )
+    context_scope: dict[str, Fact] = Field(
+        default_factory=dict,
+        description="Dimension to value. Leave out what is unknown; null says there is none.",
+        examples=[{"region": "上海", "vin": "EV88231"}],
+    )
+    query: str | None = Field(
+        None, max_length=10_000, description="The user's question. It orders the rules that apply."
+    )
+    max_tokens: int = Field(4000, strict=True, ge=1, le=200_000)
+    revision: Revision | None = Field(None, description="Answer as at this revision.")
+    known_at: Moment | None = Field(
+        None, description="Answer as the domain stood at this instant, or at the end of this day."
+    )
+    min_revision: Revision | None = Field(None, description="Answer from this revision or later.")
+    reference: Label | None = Field(
+        None, description="The caller's case number. The request is then kept for audit."
+    )
+    user: Label | None = Field(None, description="Append what is remembered of this user.")
+    session: Label | None = Field(None, description="Append this conversation; needs `user`.")
+
+
+class ExplainRequest(ContextRequest):
+    rule: Id

@@ -1,0 +1,53 @@
+"""Anchors: the tree nodes and prefixes under which everything in a box lies.
+
+Both indexes file a box under its anchors. They only have to find too much, never too little, as
+the resolver has the last word.
+"""
+
+from functools import lru_cache
+from os.path import commonprefix
+
+from rules.extents import ROOT, Extent
+from rules.scopes import Box
+from rules.tree import STEP
+
+_MOST_STEPS = 6
+_MOST_CHARACTERS = 17
+
+
+def anchors_of(box: Box) -> dict[str, tuple[str, ...]]:
+    return {dimension: found for dimension, extent in box if (found := _anchors(extent))}
+
+
+@lru_cache(maxsize=65536)
+def _anchors(extent: Extent) -> tuple[str, ...]:
+    if not isinstance(extent[0], str):
+        return ()
+    found: list[str] = []
+    for anchor in sorted({common(extent[i : i + 2]) for i in range(0, len(extent), 2)}):
+        if len(anchor) <= len(ROOT):
+            return ()
+        if not (found and anchor.startswith(found[-1])):
+            found.append(anchor)
+    return tuple(found)
+
+
+def common(points: tuple[str, ...]) -> str:
+    """The deepest anchor above all of these points on one line."""
+    shared = commonprefix(points)  # noqa: RUF071 (a prefix of characters is meant)
+    if any(STEP in point for point in points):
+        return "".join(step + STEP for step in shared.split(STEP)[:-1][:_MOST_STEPS])
+    return shared[: len(ROOT) + _MOST_CHARACTERS]
+
+
+def depth(anchor: str) -> int:
+    return anchor.count(STEP) or len(anchor) - len(ROOT)
+
+
+@lru_cache(maxsize=65536)
+def lineage(point: str) -> tuple[str, ...]:
+    """The anchors at or above a point, from depth 1 down."""
+    if STEP in point:
+        return tuple(point[: i + 1] for i, character in enumerate(point) if character == STEP)
+    deepest = min(len(point), len(ROOT) + _MOST_CHARACTERS)
+    return tuple(point[:length] for length in range(len(ROOT) + 1, deepest + 1))

@@ -1,0 +1,72 @@
+"""Which boxes lie above or below a request, as compressed bitmaps."""
+
+from collections import defaultdict
+
+from pyroaring import BitMap
+
+from graph.index.anchors import lineage
+from rules.cases import Cases
+from rules.extents import is_subtree, is_unknown
+from rules.tree import STEP
+
+
+class _Dimension:
+    def __init__(self, earlier_boxes: int) -> None:
+        self.anywhere = BitMap(range(earlier_boxes))
+        self.at: dict[str, BitMap] = defaultdict(BitMap)
+        self.below: dict[str, BitMap] = defaultdict(BitMap)
+
+    def add(self, slot: int, anchors: tuple[str, ...]) -> None:
+        if not anchors:
+            self.anywhere.add(slot)
+        for anchor in anchors:
+            self.at[anchor].add(slot)
+            if STEP in anchor:
+                for ancestor in lineage(anchor)[:-1]:
+                    self.below[ancestor].add(slot)
+
+
+class Postings:
+    """One thread adds boxes while others search."""
+
+    def __init__(self) -> None:
+        self._dimensions: dict[str, _Dimension] = {}
+        self._all = BitMap()
+
+    def add(self, slot: int, anchors: dict[str, tuple[str, ...]]) -> None:
+        if new := anchors.keys() - self._dimensions.keys():
+            self._dimensions = self._dimensions | {name: _Dimension(slot) for name in new}
+        for name, dimension in self._dimensions.items():
+            dimension.add(slot, anchors.get(name, ()))
+        self._all.add(slot)
+
+    def search(self, cases: Cases) -> tuple[BitMap, BitMap | None]:
+        """The closed boxes and any open ones, in the sense of `graph.index.keys.Seeks`."""
+        closed, reachable, is_open = [], [], False
+        for name, dimension in self._dimensions.items():
+            # A dimension can be newer than the request's view of the domain.
+            stretch = cases.get(name)
+            above = [dimension.anywhere]
+            closed.append(above)
+            if stretch is None or is_unknown(stretch):
+                is_open = True
+                continue
+            above += filter(None, map(dimension.at.get, lineage(stretch[0])))
+            below = dimension.below.get(stretch[0]) if dimension.below else None
+            if below and is_subtree(stretch):
+                is_open = True
+                reachable.append([*above, below])
+            else:
+                reachable.append(above)
+        found = self._intersect(closed)
+        return found, self._intersect(reachable) - found if is_open else None
+
+    def _intersect(self, unions: list[list[BitMap]]) -> BitMap:
+        if not unions:
+            return self._all.copy()
+        if len(unions) > 1:
+            unions = sorted(unions, key=lambda bitmaps: sum(map(len, bitmaps)))
+        found = BitMap.union(*unions[0])
+        for bitmaps in unions[1:]:
+            found = BitMap.union(*[found & bitmap for bitmap in bitmaps])
+        return found

@@ -1,0 +1,48 @@
+"""Candidates straight from Neo4j, by composite index seeks on scope and time."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from cypher.statements import queries
+from graph.index.groups import Candidates, Group, group_of, read_card, read_footprint
+from graph.index.keys import KeyRange, seeks_for
+from graph.store.database import Database
+from graph.store.domains import Head
+from rules.cases import Cases
+from rules.domain import TIME
+
+_QUERIES = queries("footprints")
+_PAGE = 20_000
+
+
+def seek(database: Database, head: Head, revision: int, cases: Cases) -> Candidates:
+    seeks = seeks_for(head.shapes, cases)
+    where = {"domain": head.domain.name, "revision": revision, "time": cases[TIME][0]}
+    rows = database.value(_QUERIES["closed"], keys=seeks.closed, **where) if seeks.closed else []
+    closed = list(_groups(sorted(rows, key=itemgetter(0))))
+    found = {group.order for group in closed}
+    further = (row for row in _open_rows(database, seeks.open, where) if row[0] not in found)
+    return Candidates(closed, _groups(further))
+
+
+def _open_rows(database: Database, ranges: list[KeyRange], where: dict[str, Any]) -> Iterator[Any]:
+    order, serial = "", 0
+    while ranges:
+        rows = database.value(
+            _QUERIES["open"], ranges=ranges, order=order, serial=serial, limit=_PAGE, **where
+        )
+        yield from rows
+        if len(rows) < _PAGE:
+            return
+        order, serial, *_ = rows[-1]
+
+
+def _groups(rows: Iterable[Any]) -> Iterator[Group]:
+    for order, members in groupby(rows, itemgetter(0)):
+        cards = {}  # A rule with several keys may be found more than once.
+        for _, serial, footprint, packed in members:  # noqa: B007 (all share the last footprint)
+            card = cards[serial] = read_card(packed)
+            card.serial = serial
+        yield group_of(order, read_footprint(footprint), cards.values())

@@ -1,0 +1,142 @@
+"""Answers agents' questions, for HTTP, MCP and the pages alike."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+
+from graph.context.answer import Answer, choose, render
+from graph.context.ranker import WouldBlock
+from graph.context.request import ContextRequest, ExplainRequest
+from graph.context.standing import stand
+from graph.index.seeks import seek
+from graph.settings import GraphSettings
+from graph.signals import Signals
+from graph.store import log
+from graph.store.domains import Head
+from graph.store.rulebooks import load_rulebook
+from graph.store.stores import Stores
+from graph.watch import Watch, Watched
+from rules.cases import Cases, cases_of
+from rules.domain import Domain
+from rules.errors import Invalid, NotFound, Unavailable
+from rules.explanation import Explanation, explain
+from rules.model import Rule
+from rules.moments import span
+
+_STALE_AFTER_SECONDS = 5
+_REVISION_WAIT_SECONDS = 2
+
+
+class Knowledge:
+    def __init__(self, stores: Stores, signals: Signals, settings: GraphSettings) -> None:
+        self.watch = Watch(stores, signals, settings.resident_mb << 20)
+        self._signals = signals
+        self._max_stale = max(settings.max_stale_seconds, _STALE_AFTER_SECONDS)
+
+    def head(self, name: str) -> Head:
+        """The domain as this process serves it."""
+        return self.watch.watched(name).head
+
+    def latest(self, name: str) -> Head:
+        """The domain as Neo4j has it this moment. This process serves no less from now on."""
+        watched = self.watch.watched(name)
+        self.watch.refresh(watched)
+        return watched.head
+
+    def publish(self, name: str) -> None:
+        """After a commit: this process serves it before the caller hears of it."""
+        self._signals.announce(name)
+        if name in self.watch.domains:
+            with suppress(Unavailable):  # The commit stands, and the next poll will find it.
+                self.latest(name)
+
+    def answer(
+        self, name: str, request: ContextRequest, *, held_back: int = 0, may_block: bool = True
+    ) -> Answer:
+        """Unless it `may_block`, raises `WouldBlock` rather than wait or work for long.
+
+        `held_back` tokens of the budget are left for the caller to append.
+        """
+        watched, revision, stale = self._view(name, request, may_block=may_block)
+        head, resident = watched.head, watched.resident
+        domain = head.domain
+        context_time, cases = cases_asked(domain, request)
+        if resident and revision <= resident.revision:
+            candidates = resident.candidates(revision, cases, may_block=may_block)
+            ranker = resident.ranker
+        elif may_block:
+            self.watch.admit(watched)
+            candidates, ranker = seek(watched.database, head, revision, cases), None
+        else:
+            raise WouldBlock
+        standing = stand(candidates, cases)
+        shown = choose(domain, request, standing, ranker, held_back=held_back, may_block=may_block)
+        lines, tokens = render(domain, standing, shown)
+        return Answer(
+            domain, request, revision, context_time, standing, shown, lines, tokens, stale
+        )
+
+    def explain(self, name: str, request: ExplainRequest) -> Explanation:
+        watched, revision, _ = self._view(name, request, may_block=True)
+        domain = watched.head.domain
+        _, cases = cases_asked(domain, request)
+        book = load_rulebook(watched.database, domain, revision, [request.rule])
+        rule = book.known(request.rule)
+        if rule is None:
+            raise NotFound(f"{name} has no rule {request.rule} at revision {revision}")
+        if not isinstance(rule, Rule):
+            raise Invalid(
+                f"{rule.id} is an instrument, which is never served; name one of its rules"
+            )
+        return explain(book, rule, cases)
+
+    def _view(
+        self, name: str, request: ContextRequest, *, may_block: bool
+    ) -> tuple[Watched, int, bool]:
+        """The one revision that a request is answered from, and whether it may be out of date."""
+        watched = self.watch.domains.get(name)
+        if watched is None or not _can_answer(watched.head, request):
+            if not may_block:
+                raise WouldBlock
+            watched = self.watch.watched(name)
+            self._catch_up(watched, request)
+        now = watched.asked_at = time.monotonic()
+        revision = request.revision
+        if request.known_at is not None:
+            before = span(request.known_at, watched.head.domain.zone)[1]
+            revision = log.revision_before(watched.database, name, before)
+            self._catch_up(watched, ContextRequest(revision=revision))
+        if revision is not None:
+            if revision < (request.min_revision or 0):
+                raise Invalid(f"revision {revision} is below min_revision {request.min_revision}")
+            return watched, revision, False
+        age = now - watched.checked_at
+        if age > self._max_stale:
+            raise Unavailable(f"Neo4j has not been reached for {age:.0f} s, so {name} may be stale")
+        return watched, watched.head.revision, watched.unreachable or age > _STALE_AFTER_SECONDS
+
+    def _catch_up(self, watched: Watched, request: ContextRequest) -> None:
+        if request.revision is not None and request.known_at is not None:
+            raise Invalid("give revision or known_at, not both")
+        if (request.revision or 0) > watched.head.revision:
+            self.watch.refresh(watched)
+            if (request.revision or 0) > (latest := watched.head.revision):
+                raise Invalid(f"unknown revision {request.revision}; the latest is {latest}")
+        deadline = time.monotonic() + _REVISION_WAIT_SECONDS
+        while (request.min_revision or 0) > watched.head.revision:
+            if time.monotonic() > deadline:
+                raise Unavailable(f"revision {request.min_revision} has not been approved yet")
+            self.watch.refresh(watched)
+            if (request.min_revision or 0) > watched.head.revision:
+                time.sleep(0.1)
+
+
+def _can_answer(head: Head, request: ContextRequest) -> bool:
+    wanted = max(request.revision or 0, request.min_revision or 0)
+    return request.known_at is None and wanted <= head.revision
+
+
+def cases_asked(domain: Domain, request: ContextRequest) -> tuple[str, Cases]:
+    """The request's time, spelt out if it meant now, and its cases."""
+    context_time = request.context_time or datetime.now(domain.zone).isoformat()
+    return context_time, cases_of(domain, request.context_scope, span(context_time, domain.zone))

@@ -1,0 +1,49 @@
+"""Where the stores are, and how much of them a process may hold."""
+
+from typing import TypeVar
+
+from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from rules.errors import Invalid
+
+
+class Address(BaseModel, frozen=True):
+    uri: str
+    user: str = "neo4j"
+    password: SecretStr
+
+
+class GraphSettings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="INFORCE_", env_ignore_empty=True, hide_input_in_errors=True
+    )
+
+    neo4j_uri: str
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr
+    redis_url: SecretStr
+    domain_stores: dict[str, Address] = {}
+    """Domains that have a Neo4j of their own."""
+    resident_mb: int = Field(2048, ge=0)
+    """The cap on resident indexes in each API process. At 0 every request goes to Neo4j."""
+    max_stale_seconds: float = Field(300, ge=0)
+    """How long resident domains keep answering while Neo4j can't be reached."""
+
+    @property
+    def home(self) -> Address:
+        return Address(uri=self.neo4j_uri, user=self.neo4j_user, password=self.neo4j_password)
+
+
+S = TypeVar("S", bound=BaseSettings)
+
+
+def from_environment(kind: type[S]) -> S:
+    try:
+        return kind()
+    except ValidationError as failure:
+        prefix = kind.model_config.get("env_prefix", "")
+        problems = (f"{prefix}{str(e['loc'][0]).upper()}: {e['msg']}" for e in failure.errors())
+        raise Invalid("; ".join(problems)) from None
+    except SettingsError as failure:
+        raise Invalid(str(failure)) from None

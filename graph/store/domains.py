@@ -1,0 +1,136 @@
+"""Domains, and the revision at which each stands."""
+
+import time
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+from weakref import WeakValueDictionary
+
+import msgspec
+
+from cypher.statements import queries
+from graph.store.database import Database, Reader, Row, Transaction
+from graph.store.stores import Stores
+from rules.defining import define
+from rules.domain import Additions, Definition, Dimension, Domain, Language
+from rules.errors import NotFound, Unavailable
+
+_QUERIES = queries("domains")
+_compiled: WeakValueDictionary[tuple[str, str], Domain] = WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class Head:
+    """A domain at its latest revision, all of which is there to be read."""
+
+    domain: Domain
+    revision: int
+    version: str
+    """Changes with the definition."""
+    shapes: list[str]
+    """The shapes of scope key in use; see `graph.index.keys`."""
+    weight: int
+    """About how many bytes a resident index of it takes."""
+
+
+class _Stored(msgspec.Struct):
+    timezone: str
+    language: Language
+    dimensions: dict[str, msgspec.Raw]
+    added: Additions
+
+
+def read_head(database: Database, name: str) -> Head:
+    for _ in range(100):
+        seen = database.value(_QUERIES["head"], domain=name)
+        if seen is None:
+            raise _unknown(name)
+        revision = seen["revision"]
+        if revision == 0 or database.rows(_QUERIES["settle"], domain=name, revision=revision):
+            # Read again: the first read may have met the commit half way.
+            settled = database.value(_QUERIES["head"], domain=name)
+            return _head(database, name, settled | {"revision": revision})
+        time.sleep(0.02)
+    raise Unavailable(f"a revision of {name} is still being written; try again")
+
+
+def lock_head(transaction: Transaction, name: str) -> Head:
+    """No other transaction changes the domain until this one ends."""
+    row = transaction.value(_QUERIES["lock"], domain=name)
+    if row is None:
+        raise _unknown(name)
+    return _head(transaction, name, row)
+
+
+def marks(database: Database, names: list[str]) -> dict[str, tuple[int, str]]:
+    """Each domain's revision and version: a cheap way to see that its head has moved."""
+    rows = database.rows(_QUERIES["marks"], names=names)
+    return {row["name"]: (row["revision"], row["version"]) for row in rows}
+
+
+def domain_names(stores: Stores) -> list[str]:
+    """Those on a store of their own are left out while it can't be reached."""
+    names = []
+    for database in stores.all:
+        try:
+            found = [row["name"] for row in database.rows(_QUERIES["names"])]
+        except Unavailable:
+            if database is stores.home:
+                raise
+            continue
+        names += [name for name in found if stores.of(name) is database]
+    return sorted(names)
+
+
+def put_domain(database: Database, name: str, wanted: Definition) -> None:
+    with database.transaction() as transaction:
+        row = transaction.value(_QUERIES["lock_or_create"], domain=name)
+        old = _head(transaction, name, row).domain if row["version"] else None
+        save_definition(transaction, define(name, wanted, old, row["revision"]))
+
+
+def save_definition(transaction: Transaction, domain: Domain) -> None:
+    stored = msgspec.json.encode(domain.definition.data() | {"added": domain.added})
+    transaction.rows(
+        _QUERIES["define"],
+        domain=domain.name,
+        definition=stored.decode(),
+        version=sha256(stored).hexdigest(),
+    )
+
+
+def advance(transaction: Transaction, head: Head, shapes: set[str], weight: int) -> None:
+    transaction.rows(
+        _QUERIES["advance"],
+        domain=head.domain.name,
+        revision=head.revision + 1,
+        shapes=sorted(shapes.union(head.shapes)),
+        weight=weight,
+    )
+
+
+def _head(reader: Reader, name: str, row: Row) -> Head:
+    domain = _compiled.get((name, row["version"]))
+    if domain is None:
+        stored = reader.value(_QUERIES["definition"], domain=name).encode()
+        domain = _compiled[name, sha256(stored).hexdigest()] = _domain(name, stored)
+    return Head(domain, row["revision"], row["version"], row["shapes"], row["weight"])
+
+
+def _domain(name: str, text: bytes) -> Domain:
+    stored = msgspec.json.decode(text, type=_Stored)
+    dimensions = {key: _dimension(bytes(raw)) for key, raw in stored.dimensions.items()}
+    definition = Definition(
+        timezone=stored.timezone, language=stored.language, dimensions=dimensions
+    )
+    return Domain(name, definition, stored.added)
+
+
+@lru_cache(maxsize=64)
+def _dimension(text: bytes) -> Dimension:
+    """Domains that copied the same region tree share one in memory."""
+    return Dimension.model_validate_json(text)
+
+
+def _unknown(name: str) -> NotFound:
+    return NotFound(f"there is no domain {name[:64]!r}")

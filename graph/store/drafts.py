@@ -1,0 +1,103 @@
+"""Drafts: change sets on their way to a reviewer's decision."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from cypher.statements import queries
+from graph.access import Stamp
+from graph.store.database import Reader, Transaction
+from rules.errors import NotFound
+from rules.findings import Finding
+from rules.model import ChangeSet, Model
+
+_QUERIES = queries("drafts")
+
+Status = Literal["pending", "approved", "rejected"]
+
+
+class ConflictReason(Model):
+    rule: str
+    other: str
+    reason: str
+
+
+class Notes(Model):
+    """What the drafter, or a reviewer, says beside the change set."""
+
+    not_rules: dict[str, str] = Field({}, description="Article key to why it is no rule.")
+    conflicts: list[ConflictReason] = []
+
+
+class DraftSummary(Model):
+    id: str
+    status: Status
+    title: str | None
+    drafter: str = Field(description="What wrote it: `built-in`, a model's name, or `submitted`.")
+    document: str | None = Field(description="The upload that it was made from.")
+    submitted: Stamp
+    effective_from: str | None = Field(description="The earliest date on which it acts.")
+    rule_count: int
+    error_count: int
+    warning_count: int
+    decided: Stamp | None = None
+    revision: int | None = Field(None, description="The revision that it became.")
+    reason: str | None = Field(None, description="Why it was rejected.")
+
+
+class Draft(DraftSummary):
+    digest: str = Field(description="Of the change set and all that it touches.")
+    changes: ChangeSet
+    findings: list[Finding]
+    notes: Notes
+    edits: list[Stamp]
+    moved: list[str] = Field(description="Ids that it touches and that other approvals changed.")
+    basis: dict[str, str] = Field(description="A fingerprint of each id that it touches.")
+    checked_at: tuple[int, str] = Field(description="The revision and definition checked against.")
+
+
+def save(reader: Reader, domain: str, draft: Draft) -> None:
+    reader.rows(
+        _QUERIES["save"],
+        domain=domain,
+        id=draft.id,
+        status=draft.status,
+        summary=draft.model_dump_json(include=set(DraftSummary.model_fields)),
+        body=draft.text_form(),
+    )
+
+
+def get(reader: Reader, domain: str, id: str) -> Draft:
+    return _draft(reader.value(_QUERIES["get"], domain=domain, id=id), id)
+
+
+def lock(transaction: Transaction, domain: str, id: str) -> Draft:
+    return _draft(transaction.value(_QUERIES["lock"], domain=domain, id=id), id)
+
+
+def summaries(reader: Reader, domain: str, statuses: list[Status]) -> list[DraftSummary]:
+    rows = reader.rows(_QUERIES["summaries"], domain=domain, statuses=statuses)
+    return [DraftSummary.model_validate_json(row["summary"]) for row in rows]
+
+
+def keep_changes(transaction: Transaction, domain: str, draft: Draft) -> None:
+    """Before an edit, so that it can be compared with what it replaced."""
+    transaction.rows(
+        _QUERIES["keep_changes"],
+        domain=domain,
+        id=draft.id,
+        number=len(draft.edits),
+        changes=draft.changes.text_form(),
+    )
+
+
+def changes_before_edit(reader: Reader, domain: str, draft: Draft, number: int) -> ChangeSet:
+    """Edits count from 0, so 0 gives the change set as it was drafted."""
+    text = reader.value(_QUERIES["earlier_changes"], domain=domain, id=draft.id, number=number)
+    return draft.changes if text is None else ChangeSet.model_validate_json(text)
+
+
+def _draft(body: str | None, id: str) -> Draft:
+    if body is None:
+        raise NotFound(f"there is no draft {id[:64]!r}")
+    return Draft.model_validate_json(body)

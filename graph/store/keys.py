@@ -1,0 +1,53 @@
+"""API keys. Only a hash of each token is stored."""
+
+import secrets
+from datetime import UTC, datetime
+from hashlib import sha256
+
+from cypher.statements import queries
+from graph.access import Grant, Principal
+from graph.store.database import Database, Row
+
+_QUERIES = queries("keys")
+
+
+class Key(Principal):
+    created_at: datetime
+    revoked_at: datetime | None = None
+
+
+class IssuedKey(Key):
+    token: str
+    """Shown this once."""
+
+
+def token_hash(token: bytes) -> str:
+    """A token is 256 random bits, so a slow hash would add nothing."""
+    return sha256(token).hexdigest()
+
+
+def issue(database: Database, grant: Grant) -> IssuedKey:
+    key = Key(**dict(grant), id=f"key-{secrets.token_hex(6)}", created_at=datetime.now(UTC))
+    token = f"inf_{secrets.token_urlsafe(32)}"
+    database.rows(_QUERIES["create"], key=key.data(), hash=token_hash(token.encode()))
+    return IssuedKey(**dict(key), token=token)
+
+
+def valid_keys(database: Database, hashes: list[str]) -> dict[str, Key]:
+    return {row["hash"]: _key(row) for row in database.rows(_QUERIES["by_hashes"], hashes=hashes)}
+
+
+def all_keys(database: Database) -> list[Key]:
+    return [_key(row) for row in database.rows(_QUERIES["all"])]
+
+
+def revoke(database: Database, id: str) -> None:
+    database.rows(_QUERIES["revoke"], id=id, now=datetime.now(UTC).isoformat())
+
+
+def another_may_approve(database: Database, domain: str, than: str) -> bool:
+    return bool(database.rows(_QUERIES["other_approver"], domain=domain, id=than))
+
+
+def _key(row: Row) -> Key:
+    return Key(**{name: value for name, value in row["key"].items() if value is not None})

@@ -1,0 +1,14 @@
+import click
+
+
+@click.command("serve")
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8750, show_default=True, type=click.IntRange(1, 65535))
+@click.option(
+    "--processes", default=1, envvar="INFORCE_PROCESSES", show_default=True, type=click.IntRange(1)
+)
+def command(host: str, port: int, processes: int) -> None:
+    """Run the API, against a Neo4j and a Redis that are already running."""
+    from api.server import serve
+
+    serve(host, port, processes)

@@ -1,0 +1,68 @@
+"""InForce's own processes, started as an operator would start them."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+
+import httpx2
+
+ADMIN_TOKEN = "admin-token-for-the-tests"
+
+
+def clean_environment(variables):
+    """Without the developer's own settings, which could lead to real stores or a paid API."""
+    ours = ("INFORCE_", "ANTHROPIC_")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return inherited | {"INFORCE_ADMIN_TOKEN": ADMIN_TOKEN} | variables
+
+
+def run_inforce(variables, *arguments, **options):
+    command = [sys.executable, "-P", "-m", "inforce", *map(str, arguments)]
+    environment = clean_environment(variables)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, **options)
+
+
+@contextmanager
+def inforce_process(variables, *arguments, **options):
+    command = [sys.executable, "-P", "-m", "inforce", *map(str, arguments)]
+    environment = clean_environment(variables)
+    with subprocess.Popen(command, env=environment, start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def api_process(variables, *arguments):
+    port = free_port()
+    url = f"http://127.0.0.1:{port}"
+    with inforce_process(variables, "serve", "--port", port, *arguments) as process:
+
+        def ready():
+            assert process.poll() is None, "the API exited"
+            with suppress(httpx2.TransportError):
+                return httpx2.get(f"{url}/readyz", trust_env=False).status_code == 200
+
+        eventually(ready, seconds=120)
+        yield url
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(condition, seconds=60):
+    """The first true value of `condition`. The limit only ends a hang; it measures nothing."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"{condition.__name__} did not come true"
+        time.sleep(0.05)
+    return value

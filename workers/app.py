@@ -1,0 +1,42 @@
+"""The Celery app. Redis only carries reminders: the state of each job is in Neo4j."""
+
+import pkgutil
+from functools import cache
+from importlib import import_module
+
+from celery import Celery
+
+from graph.settings import GraphSettings, from_environment
+from graph.store.stores import Stores
+from workers import tasks
+
+app = Celery("inforce", set_as_current=False)
+app.conf.update(
+    task_ignore_result=True,
+    task_publish_retry=False,
+    broker_connection_timeout=1,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 1},
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    timezone="UTC",
+)
+
+
+def connect(settings: GraphSettings) -> None:
+    app.conf.update(broker_url=settings.redis_url.get_secret_value())
+
+
+def load_tasks() -> None:
+    """Imported here because Celery's own loader would look in the working folder first."""
+    connect(from_environment(GraphSettings))
+    for module in pkgutil.iter_modules(tasks.__path__):
+        import_module(f"{tasks.__name__}.{module.name}")
+
+
+@cache
+def stores() -> Stores:
+    """First called inside a task, so after the fork, which the Neo4j driver can't survive."""
+    return Stores(from_environment(GraphSettings))

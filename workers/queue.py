@@ -1,0 +1,18 @@
+"""How the API hands work to the workers."""
+
+import logging
+
+from kombu.exceptions import OperationalError
+
+from workers.app import app
+
+_log = logging.getLogger(__name__)
+
+
+def enqueue(task: str, *arguments: str) -> None:
+    """Call after the job's commit. If the message is lost, a sweep finds the job."""
+    try:
+        with app.connection_for_write(transport_options={"max_retries": 0}) as connection:
+            app.send_task(task, arguments, connection=connection, ignore_result=True)
+    except OperationalError:
+        _log.warning("Redis can't be reached; %s waits for the next sweep", task)

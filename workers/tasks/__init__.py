@@ -1,0 +1,1 @@
+"""One module a kind of job. The worker finds them by itself."""
