@@ -4,14 +4,28 @@ import chardet
 
 from rules.errors import Invalid
 
+# With every code page to choose from, a short or damaged file passes for Greek or Hebrew.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp1252"),
+)
+
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    found = chardet.detect(
+        data,
+        max_bytes=len(data),
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+        compat_names=False,
+    )
+    encoding = found["encoding"]
     if encoding is None:
         raise Invalid("the file is corrupt, or in a format that can't be read: it is not text")
     try:
         return data.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise Invalid(
-            f"the file is corrupt: byte {error.start} is not {encoding} text; save it as UTF-8"
+            f"the file is corrupt or in an unknown encoding: byte {error.start} is not {encoding}; "
+            "save it as UTF-8"
         ) from None

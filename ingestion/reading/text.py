@@ -5,9 +5,10 @@ import re
 from markdown_it import MarkdownIt
 
 from ingestion.reading.decoding import decode
-from ingestion.reading.model import Reading
+from ingestion.reading.model import MAX_LINES, Reading
 from ingestion.reading.prose import table_row, tidied, tidy
 from ingestion.reading.wrapping import unwrap
+from rules.errors import TooLarge
 
 _IS_MARKDOWN = re.compile(r"^#{1,6} |^ *\*\*\S.*\*\*|\]\(http|^\|? ?:?---+:? ?\|", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"---\n((?:[\w-]+:.*\n)(?:[\w-]+:.*\n|[ -] .*\n)*)---\n")
@@ -20,14 +21,18 @@ _NO_TEXT = re.compile(r"\s*(?:\|[-:| ]*|:?-+:? ?\|[-:| ]*|(?:```|~~~)\w*)")
 _MARKUP = re.compile(r"[*_`\[<&\\]")
 _TAG = re.compile(r"</?(?:a|b|i|u|p|em|strong|span|font|div|center|sup|sub|img)\b[^>]*>", re.I)
 _LINE_BREAK = re.compile(r"<br\b|</t[dhr]>", re.IGNORECASE)
+_PRODUCT = re.compile(r"[\w%)）]\*[\w(（][^*]*\*[\w(（]")
 _INLINE = MarkdownIt()
 
 
 def read(data: bytes) -> Reading:
-    text = "\n".join(decode(data).splitlines()) + "\n"
+    lines = decode(data).splitlines()
+    if len(lines) > MAX_LINES:
+        raise TooLarge(f"the file has {len(lines):,} lines; the limit is {MAX_LINES:,}")
+    text = "\n".join(lines) + "\n"
     front = _FRONT_MATTER.match(text)
     if not (front or _IS_MARKDOWN.search(text)):
-        return Reading("text", unwrap(text.splitlines()))
+        return Reading("text", unwrap(lines))
     fields = front[1] if front else ""
     lines = _COMMENT.sub("", text[front.end() if front else 0 :]).splitlines()
     titles = _TITLE_FIELD.findall(fields) or [line[2:] for line in lines if line.startswith("# ")]
@@ -60,18 +65,15 @@ def _without_block_markup(line: str) -> list[str]:
 def _without_inline_markup(paragraph: str) -> str:
     if not _MARKUP.search(paragraph):
         return paragraph
+    # In 保额*费率*天数 the stars multiply.
+    arithmetic = _PRODUCT.search(paragraph)
     pieces = []
     for token in _INLINE.parseInline(paragraph)[0].children or []:
         if token.type == "html_inline":
             pieces.append(" " if _LINE_BREAK.match(token.content) else _TAG.sub("", token.content))
-        elif token.markup in ("*", "_") and token.nesting and _is_arithmetic(paragraph):
+        elif token.markup in ("*", "_") and token.nesting and arithmetic:
             pieces.append(token.markup)
         elif token.type != "image":
             pieces.append(token.content)
     # CommonMark leaves bold unparsed where it touches Chinese punctuation.
     return re.sub(r"\*\*([^*]+)\*\*", r"\1", "".join(pieces))
-
-
-def _is_arithmetic(paragraph: str) -> bool:
-    """In 保额*费率*天数 the stars multiply."""
-    return bool(re.search(r"[\w%)）]\*[\w(（][^*]*\*[\w(（]", paragraph))

@@ -7,7 +7,7 @@ from lxml.etree import _Element as Element
 
 from ingestion.reading.chrome import strip_chrome
 from ingestion.reading.decoding import decode
-from ingestion.reading.model import Reading
+from ingestion.reading.model import MAX_TAGS, Reading
 from ingestion.reading.prose import (
     list_label,
     opens_provision,
@@ -55,6 +55,8 @@ def read(data: bytes) -> Reading:
 
 
 def _parse(markup: str) -> Element:
+    if markup.count("<") > MAX_TAGS:
+        raise TooLarge(f"the page has more than the limit of {MAX_TAGS:,} tags")
     parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     page = etree.fromstring(_IGNORED_TAGS.sub("", markup).encode(), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):

@@ -161,7 +161,7 @@ class _SheetReader:
                     **{name: fields[name] for name in Rule.model_fields if name in fields},
                     "type": fields.get("type", RuleType.POLICY_RULE),
                     "effective_to": fields.get("effective_to", fields.get("last_day")),
-                    "scope": [box] if box else [],
+                    "scope": [dict(sorted(box.items()))] if box else [],
                     "source": source or None,
                 }
             )

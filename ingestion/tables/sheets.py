@@ -55,7 +55,7 @@ def _known(cells: list[Cell]) -> int:
 
 
 def csv_sheets(data: bytes) -> list[Sheet]:
-    text = decode(data)
+    text = decode(data).replace("\0", "")
     for delimiter in _DELIMITERS:
         # Quoting can be judged only once the delimiter is known.
         if sheet_of(None, _csv_rows(text[:65_536], delimiter, strict=False)):

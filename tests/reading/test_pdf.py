@@ -37,7 +37,8 @@ def test_a_clause_runs_on_past_headers_and_page_numbers():
         )
     )  # fmt: skip
     assert ["".join(text.split()) for text in reading.paragraphs] == [
-        "第一条保险人收到赔偿请求后应当依照本办法第九条的规定及时作出核定，并且在三十日内通知被保险人。",
+        "第一条保险人收到赔偿请求后应当依照本办法第九条的规定及时作出核定，"
+        "并且在三十日内通知被保险人。",
         "第二条本办法自公布之日起施行，旧办法同时废止。",
     ]
     assert reading.margins == ["金融监督管理总局规章"]

@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 
 from ingestion.reading import MAX_BYTES, read
-from ingestion.reading.model import MAX_EXPANDED_BYTES, MAX_PAGES
+from ingestion.reading.model import MAX_EXPANDED_BYTES, MAX_LINES, MAX_PAGES, MAX_TAGS
 from rules.errors import Invalid, TooLarge
 from tests.reading.documents import archive, docx, lines, numbering, paragraph, pdf
 
@@ -28,6 +28,13 @@ CASES = {
     "oversized": (lambda: bytes(MAX_BYTES + 1), TooLarge, "larger than"),
     "bomb": (lambda: archive({"a": bytes(MAX_EXPANDED_BYTES + 1)}), TooLarge, "expands"),
     "pages": (lambda: pdf(*[[]] * (MAX_PAGES + 1)), TooLarge, "pages"),
+    "lines": (lambda: b"a\n" * (MAX_LINES + 1), TooLarge, "lines"),
+    "tags": (lambda: b"<p>" * (MAX_TAGS + 1), TooLarge, "tags"),
+    "damaged text": (
+        lambda: ("第一条 本办法自公布之日起施行。" * 40).encode() + b"\xff.",
+        Invalid,
+        "corrupt",
+    ),
     "nesting": (lambda: b"<div>" * 5000 + b"text", TooLarge, "deep"),
 }
 

@@ -11,7 +11,7 @@ from ingestion.reading.prose import opens_provision, tidy
 _EDGE = 0.17
 _RIM = 0.08
 _DEPTH = 4
-_DRIFT = 8
+_DRIFT = 20
 _PAGE_NUMBER = re.compile(
     r"[-–—－] ?(\d{1,4}|[ivxIVX]+) ?[-–—－]|(?i:page) \d+( of \d+)?|第 ?\d+ ?页.{0,3}(共 ?\d+ ?页)?"
 )
@@ -75,10 +75,10 @@ def _marks(line: Line, number: int, page: TextLayer) -> Iterator[_Mark]:
         return
     at_rim = abs(_inset(line, page)) < _RIM * (page.bottom - page.top)
     yield ("same", *sorted(words))
+    letters = sorted(word for word in words if not word.isdecimal())
     for index, word in enumerate(words):
         # Rows of figures can count up with the pages by chance.
-        if word.isdecimal() and (len(words) == 1 or not line.tabular or at_rim):
+        if word.isdecimal() and (at_rim or len(letters) > 4 or not line.tabular):
             yield ("counted", str(int(word) - number), *sorted(words[:index] + words[index + 1 :]))
-    letters = sorted(word for word in words if not word.isdecimal())
     if at_rim and len(letters) > 4:
         yield ("worded", *letters)
