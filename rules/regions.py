@@ -150,11 +150,15 @@ def _divisions() -> Iterator[_Division]:
     yield from (*provinces.values(), *below.values())
 
 
+@cache
+def _iso_provinces() -> list[Any]:
+    return [place for place in pycountry.subdivisions if place.country_code == "CN"]
+
+
 def _province(digits: str, name: str) -> _Division:
     place = _division(digits, "CN", 0, name)
     english = {"陕西": "Shaanxi", "内蒙古": "Nei Mongol"}.get(place.short, place.english)
-    listed: Any = pycountry.subdivisions.get(country_code="CN")
-    iso = next(each for each in listed if each.name.startswith(english))
+    iso = next(each for each in _iso_provinces() if each.name.startswith(english))
     return place._replace(
         code=iso.code, english=english, other_names=(iso.name, digits.ljust(6, "0"))
     )

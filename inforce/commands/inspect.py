@@ -1,7 +1,7 @@
 """`inforce inspect`: what extraction finds in files, with no service and no model."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -89,7 +89,8 @@ def _summary(reading: Reading, found: Extraction) -> Iterator[str]:
         yield _row("Not from", end.value, end)
     if amended := found.amended_on:
         yield _row("Amended", amended.value.on, amended)
-    for place in found.places or [region]:
+    places: Sequence[Found[str] | None] = found.places or (region,)
+    for place in places:
         name = place and f"{place.value} {region_tree().label(place.value, found.language)}"
         yield _row("Region", name, place)
     for title in found.amends:

@@ -1,8 +1,8 @@
-"""A document's own sentences, in a plain spelling for patterns to match. Quoted text is left out."""
+"""A document's own sentences, without what it quotes, in a plain spelling for patterns."""
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ingestion.extraction.outline import Outline
@@ -16,21 +16,10 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF10, 0xFF5B) if chr(code).is
 _PLAIN_ZH = _NARROW | str.maketrans(",;:．／－〖〗", "，；：./-【】")
 _PLAIN_EN = str.maketrans("\u2011\u2010", "--")
 _ABBREVIATIONS = (
-    "No",
-    "Nos",
-    "Sec",
-    "Art",
-    "Reg",
-    "Pub",
-    "Vol",
-    "Stat",
-    "Cap",
-    "Inc",
-    "St",
-    "Sept",
+    *("No", "Nos", "Sec", "Art", "Reg", "Pub", "Vol", "Stat", "Cap", "Inc", "St", "[A-Za-z]"),
+    *("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Sept", "Oct", "Nov", "Dec"),
 )
-_ABBREVIATIONS += ("Jan", "Feb", "Mar", "Apr", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in (*_ABBREVIATIONS, "[A-Za-z]"))
+_NOT_SHORTENED = "".join(rf"(?<!\b{word}\.)" for word in _ABBREVIATIONS)
 _BREAK = {
     "zh": re.compile(r"(?<=[。！])(?![”）)》])\s*"),
     "en": re.compile(rf"(?<=\.)(?<!^\d\.)(?<!^\d\d\.){_NOT_SHORTENED}\s+(?=[A-Z]|\(\w\) [A-Z])"),
@@ -38,6 +27,8 @@ _BREAK = {
 _QUOTED_ZH = re.compile(r"(?:^|(?<=[：:为]))[“\"][^”\"]*(?:[”\"]|$)")
 _OPENS_QUOTE = re.compile(r"[‘“'\"](?![^’”'\"]{1,80}[’”'\"] )")
 _CLOSES_QUOTE = re.compile(r"[’”'\"][.;,。；]?(?: and)?$")
+_BARE_SUBJECT = re.compile(r"((?:This|These) [A-Z][\w-]+(?: shall)?) ?[:—–-]")
+_LIST_TAIL = re.compile(r"[;,](?: and)?$")
 _END_OF_HEADER = re.compile(r"SUPPLEMENTARY INFORMATION|(?i:whereas\b|having regard)")
 
 
@@ -68,7 +59,8 @@ def clauses_of(document: Outline) -> list[Clause]:
     found = list(_clauses(header(document.front), language, "front"))
     for article in document.articles:
         lines = _rejoined(_unquoted(article.text.split("\n")), language)
-        found += _clauses(lines, language, "article", article.key, article.kind == "item")
+        own = _clauses(lines, language, "article", article.key, article.kind == "item")
+        found += _with_subjects(own)
     for annex in document.annexes:
         found += _clauses(_unquoted(annex.text.split("\n")), language, "annex", annex.key)
     return found
@@ -80,6 +72,18 @@ def following(clauses: list[Clause], position: int) -> Iterator[Clause]:
         if clauses[at].key != clauses[position].key:
             return
         yield clauses[at]
+
+
+def _with_subjects(clauses: Iterable[Clause]) -> Iterator[Clause]:
+    """Gives each entry of "These Regulations— (a) come into force …" the subject before it."""
+    subject = ""
+    for clause in clauses:
+        if subject and clause.listed and clause.plain[0].islower():
+            yield replace(clause, plain=f"{subject} {_LIST_TAIL.sub('.', clause.plain)}")
+        else:
+            stem = _BARE_SUBJECT.fullmatch(clause.plain)
+            subject = stem[1] if stem else ""
+            yield clause
 
 
 def _unquoted(lines: list[str]) -> Iterator[str]:
@@ -121,7 +125,7 @@ def _clauses(
             text = words
             for _ in range(3):  # (1) (a) …
                 if label := LIST_LABEL.match(text):
-                    text, listed = text[label.end() :].lstrip(" \u3000—"), True
+                    text, listed = text[label.end() :].lstrip(" \n\u3000—"), True
             if text:
                 yield Clause(words, plain(text[:_MAX_SENTENCE], language), place, key, listed)
                 listed = False

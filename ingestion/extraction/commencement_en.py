@@ -14,18 +14,21 @@ from ingestion.extraction.statements import Statement
 from ingestion.extraction.timing import PERIOD_EN, Timing, after_period_en, timing_en
 
 ITSELF = (
-    r"(?i:(?:this|these) (?:[\w-]+ ){0,3}?(?:act|regulations?|order|rules?|directive|decision|by-?laws?"
+    r"(?i:(?:this|these) (?:[\w-]+ ){0,3}?"
+    r"(?:act|regulations?|order|rules?|directive|decision|by-?laws?"
     r"|instrument|determination|ordinance|law|code|policy|standards?|guidelines?|notice|scheme"
     r"|agreement|terms|declaration|directions?|procedures?|measures|circular|bulletin|resolution"
     r"|proclamation|provisions|action|amendments?|document|part|chapter|IFR|AD)\b)"
 )
 _PROVISO = re.compile(
-    r"(?:DATES: ?)?(?:Effective [Dd]ate[:.] )?(?:(?:Subject to|Except|Save)\b[^,]{0,120}, |However,? )?"
+    r"(?:DATES: ?)?(?:Effective [Dd]ate[:.] )?"
+    r"(?:(?:Subject to|Except|Save|With the exception|Unless otherwise)\b[^,]{0,120}, |However,? )?"
 )
 _WHOLE = re.compile(
     rf"(?:(?i:the (?:remaining |other )?provisions|the rest|the remainder) of )?{ITSELF}"
     r"(?:,? \(?(?:except|other than|apart from|with the exception|save)\b.{0,160}"
-    r"| (?:may be cited|(?:shall be|is|are) (?:called|known)|extends?|appl(?:y|ies))\b.{0,300} and"
+    r"| (?:may be cited|(?:shall be|is|are) (?:called|known)|extends?|appl(?:y|ies))\b.{0,300}"
+    r"(?: and|,)"
     r"| (?:was|is) .{0,80} and)?,?|(?i:the (?:remaining|other) provisions|the (?:final )?rule)"
 )
 _AUXILIARY = (
@@ -33,15 +36,18 @@ _AUXILIARY = (
 )
 _STARTS = re.compile(
     rf"\b{_AUXILIARY}(?:(?:comes?|enters?|entered|came|go(?:es)?) into (?:force|operation|effect)"
-    r"|takes? effect(?: and be in (?:full )?force(?: and effect)?)?|commence[sd]?(?= (?:on|at)\b)|(?:is|are|be|becomes?) effective"
+    r"|takes? effect(?: and be in (?:full )?force(?: and effect)?)?"
+    r"|commence[sd]?(?= (?:on|at|the day)\b)|(?:is|are|be|becomes?) effective"
     r"|(?P<applies>(?:appl(?:y|ies)|(?:be|is) applicable|ha(?:s|ve) effect)"
     r"(?= (?:from|as from|as of|with effect from|on and (?:after|from))\b)))"
 )
 _ENDS = re.compile(
     rf"\b{_AUXILIARY}(?:(?P<expires>expires?|lapses?|sunsets?|terminates?)"
-    r"|ceases? to (?:have effect|apply|be in force|be effective)|(?:be |(?<=is )|(?<=are ))(?:repealed|revoked)"
+    r"|ceases? to (?:have effect|apply|be in force|be effective)"
+    r"|(?:be |(?<=is )|(?<=are ))(?:repealed|revoked)"
     r"|(?P<lasts>appl(?:y|ies)|(?:remains?|continues?|be|is) (?:in force|in effect|valid|effective)"
-    r"|ha(?:s|ve) effect)(?: (?:as )?(?:from|on) .{5,90}?)??,? (?:until|through|(?<=\d )to|for(?= \S+ \S)))\b"
+    r"|ha(?:s|ve) effect)(?: (?:(?:as )?(?:from|on) |(?=[A-Z\d])).{5,90}?)??,? "
+    r"(?:until|through|(?<=\d )to|for(?= \S+ \S)))\b"
 )
 _GENERALLY = re.compile(
     r"\b(?:for all (?:other|remaining) purposes|otherwise|in (?:all|any) other \w+)\b"
@@ -61,7 +67,8 @@ _EXPIRY_LABEL = re.compile(
 )
 _WHOLE_ROW = re.compile(r"The whole of th|.{0,60}not elsewhere covered")
 _EXCEPT = re.compile(
-    r",? (?:with the exception of|except(?: for| that)?) (?P<part>.+?),? (?:which |shall )(?P<rest>.+)"
+    r",? (?:with the exception of|except(?: for| that)?) (?P<part>.+?),? (?:which |shall )"
+    r"(?P<rest>.+)"
 )
 _FOR_A_PERIOD = re.compile(rf" ?(?:a period of )?{PERIOD_EN}")
 
@@ -70,7 +77,8 @@ def starts_en(clauses: list[Clause], history: History) -> list[Statement]:
     """A date of application may be counted from the entry into force, so that is read first."""
     entries = (each for each in _starts(clauses, history) if each.verb == "commences")
     day = next((each.timing.day for each in entries if each.part is None), None)
-    return list(_starts(clauses, replace(history, commenced=day and Found(value=day, quote=""))))
+    commenced = Found[date](value=day, quote="") if day else None
+    return list(_starts(clauses, replace(history, commenced=commenced)))
 
 
 def _starts(clauses: list[Clause], history: History) -> Iterator[Statement]:
@@ -158,11 +166,8 @@ def ends_en(clauses: list[Clause], history: History) -> Iterator[Statement]:
 def _end(verb: re.Match[str], rest: str, history: History) -> Timing:
     if verb[0].endswith(" for"):
         period = _FOR_A_PERIOD.match(rest.lower())
-        return (
-            after_period_en(Timing(history.commenced and history.commenced.value), period)
-            if period
-            else Timing()
-        )
+        began = Timing(history.commenced.value if history.commenced else None)
+        return after_period_en(began, period) if period else Timing()
     if closing := re.match(
         rf" (?:at the (?:end|close) of|at midnight on|after) (?:the )?({DATE_EN})", rest
     ):

@@ -67,7 +67,8 @@ def _language(paragraphs: list[str]) -> Language:
 
 def _amended(history: History, validity: Validity) -> Found[Amendment] | None:
     """An amendment that the commencement clause already postdates changes nothing."""
-    amended, start = history.amended, validity.start
+    start = validity.start
+    amended = history.amended or (history.reenacted if start else None)
     return None if amended and start and amended.value.on <= start.value else amended
 
 

@@ -25,7 +25,9 @@ _PUBLISHED_ZH = re.compile(rf"(?:[颁公发]布|成文|发文|印发|制发)日�
 
 def _labelled(label: str) -> re.Pattern[str]:
     time = r"(?:at [\d.:]+ ?[ap]\.?m\.? )?"
-    return re.compile(rf"(?:{label})[\s:|,.-]{{0,30}}{time}(?:on |this |the )*({DATE_EN})", re.I)
+    return re.compile(
+        rf"(?:{label})[\s:|,.\x22-]{{0,30}}{time}(?:on |this |the )*({DATE_EN})", re.I
+    )
 
 
 _PUBLISHED_EN = _labelled(
@@ -37,11 +39,13 @@ _ENACTED = _labelled(
     r"assented to|(?:royal |date of )assent|^\W?(?:approved|enacted)|\[(?=\d.*\]$)"
 )
 _SIGNED = _labelled(
-    r"^(?:made|dated|signed|issued|adopted|date of issue|issue date)|^(?:Title 3\W+(?:The President )?)?Executive Order \d+ of"
+    r"^(?:made|dated|signed|issued|adopted|date of issue|issue date)"
+    r"|^(?:Title 3\W+(?:The President )?)?Executive Order \d+ of"
     r"|^Done at [\w ]{2,20}?(?=,)|^THE WHITE HOUSE"
 )
-_REGISTERED = _labelled(r"\bregist(?:ered|ration)(?: SOR/[\d-]+)?")
-_CONSOLIDATED = _labelled(r"last amended|compilation date|^0\d{4}[A-Z]\d{4} . EN .")
+_REGISTERED = _labelled(r"\bregist(?:ered|ration)(?: SOR/[\d-]+|.date)?")
+_LAID = _labelled(r"^Laid before (?:the )?(?:[A-Z]\w+ ?){1,3}?")
+_CONSOLIDATED = _labelled(r"last.amended(?:.date)?|compilation date|^0\d{4}[A-Z]\d{4} . EN .")
 _REVISED = _labelled(r"^\W?(?:as )?(?:last )?(?:amended|revised|updated)(?: up to| through| to)?")
 
 
@@ -51,7 +55,9 @@ class History:
     signed: Found[date] | None = None
     enacted: Found[date] | None = None
     registered: Found[date] | None = None
+    laid: Found[date] | None = None
     amended: Found[Amendment] | None = None
+    reenacted: Found[Amendment] | None = None
     commenced: Found[date] | None = None
     """Filled in once known, for the periods that are counted from it."""
 
@@ -115,7 +121,9 @@ def _chinese(document: Outline, margins: Sequence[str]) -> History:
     if not amendments:  # A consolidated text's signature is that of its republication.
         published = published or signed or _first(_PUBLISHED_ZH, [*document.front, *margins], "zh")
     amended = _amendment(current[amendments[-1] :]) if amendments else None
-    return History(published, signed, adopted and adopted.found(), amended=amended)
+    reenacted = _amendment(current[:1]) if current and current[0].reenacts else None
+    enacted = adopted.found() if adopted else None
+    return History(published, signed, enacted, amended=amended, reenacted=reenacted)
 
 
 def _amendment(events: list[_Event]) -> Found[Amendment]:
@@ -153,6 +161,7 @@ def _english(document: Outline, margins: Sequence[str]) -> History:
         signed=_first(_SIGNED, [*top, *document.back[:12], " ".join(document.back[:2])]),
         enacted=_first(_ENACTED, top),
         registered=_first(_REGISTERED, top),
+        laid=_first(_LAID, top),
     )
     consolidated = _first(_CONSOLIDATED, top)
     if amended := consolidated or _first(_REVISED, top):

@@ -12,16 +12,19 @@ from rules.regions import region_tree
 
 # The more particular come first. Each is sought in the header before any is sought in the body.
 _FORMULAS = {
-    "GB-SCT": r"Scottish Statutory Instrument|Scottish Ministers make|Act of the Scottish Parliament",
+    "GB-SCT": r"Scottish Statutory Instrument|Scottish Ministers make"
+    r"|Act of the Scottish Parliament",
     "GB-WLS": r"Welsh Statutory Instrument|Welsh Ministers(?:,.{0,200})? make|Act of Senedd Cymru",
     "GB-NIR": r"Statutory Rules of Northern Ireland|passed by the Northern Ireland Assembly",
     "IE": r"Oireachtas|Iris Oifigi",
     "GB": r"legislation\.gov\.uk|Laid before Parliament|Lords Spiritual|^Statutory Instruments$"
     r"|(?:Secretary of State|Treasury)(?:,.{0,200})? makes? the",
-    "EU": r"Official Journal of the European|^(?:\w+ ){0,2}(?:Regulation|Directive|Decision) (?:\(E|\d+/\d+/E)"
+    "EU": r"Official Journal of the European"
+    r"|^(?:\w+ ){0,2}(?:Regulation|Directive|Decision) (?:\(E|\d+/\d+/E)"
     r"|^THE EUROPEAN (?:PARLIAMENT|COMMISSION)|directly applicable in all Member States",
     "AU": r"Commonwealth of Australia|Parliament of Australia|Federal Register of Legislation"
-    r"|\bF20\d\d[LC]\d{5}|provision of this \w+ specified in column 1|this instrument is registered",
+    r"|\bF20\d\d[LC]\d{5}|provision of this \w+ specified in column 1"
+    r"|this instrument is registered",
     "US-NY": r"\bNYCRR\b",
     "US": r"^Executive Order \d|Federal Register|\d C\.?F\.?R\b|in Congress assembled|\d U\.S\.C\.",
     "CA-ON": r"\bO\. Reg\. \d",
@@ -52,9 +55,12 @@ def _states() -> dict[str, str]:
 def _state_as_maker() -> re.Pattern[str]:
     name = "|".join(sorted(map(re.escape, _states()), key=len, reverse=True))
     return re.compile(
-        r"(?:^|people of |legislature of |assembly of |by )(?:the )?(?:State|Province|Commonwealth|City|Parliament"
-        rf"|Legislature|Legislative Assembly|Government|Statutes|Provinsie)(?: of)?(?: the)? ({name})\b"
-        rf"|^({name})(?:$| (?:State|Provinc|Regulation|Government|Gazette|Municipal|Metro|Department|(?:\w+ ){{0,2}}Code))"
+        r"(?:^|people of |legislature of |assembly of |by )(?:the )?"
+        r"(?:State|Province|Commonwealth|City|Parliament"
+        r"|Legislature|Legislative Assembly|Government|Statutes|Provinsie)(?: of)?(?: the)? "
+        rf"({name})\b"
+        rf"|^({name})(?:$| (?:State|Provinc|Regulation|Government|Gazette|Municipal|Metro"
+        rf"|Department|(?:\w+ ){{0,2}}Code))"
         rf"|(?:Provin(?:ce of the|sie)|General Assembly of) ({name})\b",
         re.IGNORECASE,
     )

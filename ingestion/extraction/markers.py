@@ -7,19 +7,24 @@ ones are told from them by forming the best ascending sequence through the docum
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal
 
 from ingestion.extraction.numerals import CHINESE, NUMBER_ZH, number
 from ingestion.extraction.results import Language
 from ingestion.extraction.shapes import ends_body, is_sentence, opens_annex
 
-_CROSS_REFERENCE = r"第|[、，,。；至和及与或的]|中[的第规所关“]|所[称列述规指]|规定|修改|改为|增加|删|[(（]\S{1,3}[)）]项"
+_CROSS_REFERENCE = (
+    r"第|[、，,。；至和及与或的]|中[的第规所关“]|所[称列述规指]|规定|修改|改为|增加|删"
+    r"|[(（]\S{1,3}[)）]项"
+)
 ARTICLE_ZH = (
     rf"(?P<number>第\s*(?P<n>{NUMBER_ZH})\s*条(?:之(?P<sub>{CHINESE}))?)"
     rf"(?:\s+(?!第.{{1,4}}款|[、，,。])|$|[:：]|(?!之|{_CROSS_REFERENCE}))"
 )
 _N = r"(?P<n>\d{1,4})(?:-?(?P<sub>[A-Za-z]{1,2})\b)?"
 _DOTTED = r"(?P<n>\d{1,5}(?:[.-]\d{1,4}){0,3})(?P<sub>[A-Za-z]\b)?"
+_POINTED = r"(?P<n>\d{1,4})(?P<sub>\.\d\d?)?"
 _THEN_CAPITAL = r"(?:[.:]?$|\.?\s*[:—–-]\s*(?=\D)|\.?\s+(?=[A-Z“\"\[]|\((?:1|a)\) [A-Z]))"
 _LOOK_BACK = 30
 
@@ -50,6 +55,7 @@ _SCHEMES: dict[Language, list[list[Scheme]]] = {
             Scheme(
                 re.compile(rf"(?P<number>{_N})(?:$|\s+(?=[A-Z\[]|\(1\)|\d+(?:st|nd|rd|th) day))")
             ),
+            Scheme(re.compile(rf"(?P<number>{_POINTED})\s+(?=[A-Z\[]|\(1\)|\d+[a-z]{{2}} day)")),
         ],
         [Scheme(re.compile(r"(?P<number>(?P<n>\d{1,4}(?:\.\d{1,4}){1,3}))\.?\s+"), kind="item")],
         [Scheme(re.compile(r"(?P<number>\((?P<n>\d{1,3})\))\s+"), kind="item")],
@@ -124,7 +130,19 @@ def _sequence(lines: Sequence[str], scheme: Scheme, start: int) -> tuple[float, 
         best = link if best is None or link.score > best.score else best
     markers = list(_walk_back(best))[::-1]
     is_enough = len(markers) > 1 or (markers and scheme.named)
-    return (best.score, markers) if best and is_enough else (0, [])
+    if best is None or not is_enough or _has_subclauses(markers, lines):
+        return 0, []
+    return best.score, markers
+
+
+def _has_subclauses(markers: list[Marker], lines: Sequence[str]) -> bool:
+    """Canada inserts a section 3.1 after the text of section 3. Elsewhere 3.1 is part of 3."""
+    return any(
+        marker.inserted.startswith(".")
+        and not before.inserted
+        and not any(line.endswith(".") for line in lines[before.line : marker.line])
+        for before, marker in pairwise(markers)
+    ) or markers[0].inserted.startswith(".")
 
 
 def _walk_back(link: _Link | None) -> Iterator[Marker]:

@@ -13,17 +13,19 @@ from ingestion.extraction.titles import EU_ACT
 
 KINDS_ZH = (
     "法典|条例|办法|规定|决定|决议|通知|通告|公告|细则|规则|规程|规范|规章|解释|批复|答复|意见|指引|指南|准则|"
-    "标准|方案|制度|章程|条款|政策|措施|守则|通则|总则|手册|协议|合同|纪要|修正案|须知|承诺|法|函"
+    "标准|方案|制度|章程|条款|政策|措施|守则|通则|总则|手册|协议|合同|纪要|修正案|须知|承诺|安排|纲要|公约|法|函"
 )
 _TITLE_ZH = re.compile(rf"(?:{KINDS_ZH})(?:[(（][^()（）]{{1,20}}[)）]){{0,2}}$")
 _REFERENCE = re.compile(r"[(（](?:\d{4}|[^()（）]{0,16}\d号)[)）]$")
 _NOT_A_TITLE = re.compile(
     r"^[^《》]*[。，：|>]|^【|^[(（]|号[)）]?$|文件$|^目录$|^附件|[员会局部]规章$"
 )
+_COVERING = re.compile(r"关于印发《(.{3,200})》的通知|《([^《》]{3,200})》[已业][经于]")
 _LABELLED = re.compile(r"(?:【标题】|Title: ?)(.+)")
 _CITATION = re.compile(
     r"(?:(?:This|These) [\w -]{2,25} (?:may be cited as|(?:shall be|is|are) (?:called|known as))"
-    r"(?: and may be cited as)?|^This(?: \w+)? is(?= the .*\d{4})) (?:the )?[“\"‘]{0,2}(?P<title>[A-Z].{5,250}?)"
+    r"(?: and may be cited as)?|^This(?: \w+)? is(?= the .*\d{4})) (?:the )?[“\"‘]{0,2}"
+    r"(?P<title>[A-Z].{5,250}?)"
     r"[”\"’]{0,2}(?:,? and (?:shall|comes?|takes?|is)\b|\.?$)"
 )
 _EU_TITLE = re.compile(rf"(?:Proposal for an? )?{EU_ACT}", re.IGNORECASE)
@@ -39,7 +41,8 @@ _KIND_EN = re.compile(
 )
 _FILE_NAME = re.compile(r"\.\w{3,4}$|^Microsoft Word|^untitled", re.IGNORECASE)
 _CONSULTATION = re.compile(
-    r"[(（][^()（）]{0,12}(?:征求意见稿?|草案|送审稿|讨论稿|审议稿)[^()（）]{0,8}[)）](?:》.{0,12}意见的\w\w)?$"
+    r"[(（][^()（）]{0,12}(?:征求意见稿?|草案|送审稿|讨论稿|审议稿)[^()（）]{0,8}[)）]"
+    r"(?:》.{0,12}意见的\w\w)?$"
     r"|征求意见稿$|草案$|^ACTION: ?(?:\w+ )?(?:notice of )?proposed|^Proposal for an?\b|^A BILL\b"
     r"|^(?:(?:consultation|exposure) )?draft(?:$| (?:for|statutory|regul|order|bill|by-?law)|\W\W)"
     r"|[(\[](?:consultation )?draft[)\]]|\bBill,? \d{4}$",
@@ -59,6 +62,9 @@ def title_of(document: Outline, clauses: list[Clause], hint: str | None) -> str 
     if title is None and document.language == "en" and not hints:
         title = next(_headlines(front), None)
     title = title or next(iter([*hints, *filter(is_caption, front)]), None)
+    covering = _COVERING.search(title or "".join(front[:8]))
+    if covering and document.articles and document.articles[0].kind == "article":
+        return covering[1] or covering[2]
     return title and title[:1000]
 
 

@@ -88,8 +88,10 @@ def _end_of_preamble(lines: Sequence[str]) -> int:
 
 
 def _restart(lines: Sequence[str], last: Marker) -> int:
-    """Where the numbering begins again: a translation, or a schedule without a heading."""
+    """Where the numbering begins again: a translation, a republished text, a bare schedule."""
     for at in range(last.line + 1, len(lines)):
+        if last.scheme.kind == "item" and lines[at].startswith(("第一条 ", "第一条\u3000")):
+            return at
         if match := last.scheme.pattern.match(lines[at]):
             is_inner_list = lines[at - 1].endswith((":", "：", "—")) or at == last.line + 1
             return at if match["n"] in ("1", "一") and not is_inner_list else len(lines)

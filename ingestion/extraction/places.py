@@ -13,6 +13,7 @@ _FULL_NAME = re.compile(r".{2,}[省市区县州盟旗]")
 _AS_A_PLACE = re.compile(
     r"经济特区|地区|自由贸易|行政区域|范围|辖区|境内|全[省市]|[、和及与，。；的)）]|$"
 )
+_STYLED = re.compile(r"^(?:the )?(?:(?:State|Province|Commonwealth|whole) of (?:the )?)?")
 _LONGEST = 16
 
 
@@ -81,29 +82,16 @@ def _name_at(text: str, at: int, inside: str, nested: bool) -> tuple[str, int] |
 
 
 def english_places(text: str, inside: str | None) -> list[str]:
-    """The places of a list such as "England and Wales and Scotland"; none if it holds anything else."""
-    codes = []
-    for name in re.split(r",? and |, | or ", text):
-        name = re.sub(
-            r"^(?:the )?(?:(?:State|Province|Commonwealth|whole) of (?:the )?)?", "", name
-        )
-        matches = (
-            region_tree().matches(name)
-            if len(name) > 3 or name in ("UK", "EU", "USA", "US")
-            else []
-        )
-        if len(matches) > 1:
-            matches = [
-                code
-                for code in matches
-                if within(code, inside or "")
-                or (
-                    not inside
-                    and code[:3] in ("US-", "CA-", "AU-")
-                    and all("-" in each for each in matches)
-                )
-            ]
-        if len(matches) != 1:
-            return []
-        codes += matches
-    return codes
+    """The places of a list such as "England and Wales". Empty if it holds anything else."""
+    codes = [_english_place(name, inside) for name in re.split(r",? and |, | or ", text)]
+    return [] if None in codes else list(filter(None, codes))
+
+
+def _english_place(words: str, inside: str | None) -> str | None:
+    name = _STYLED.sub("", words)
+    if len(name) < 4 and name not in ("UK", "EU", "US", "USA"):
+        return None
+    codes = region_tree().matches(name)
+    if len(codes) > 1 and inside:
+        codes = [code for code in codes if within(code, inside)]
+    return codes[0] if len(codes) == 1 else None

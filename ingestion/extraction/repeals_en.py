@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date
+from itertools import takewhile
 
 from ingestion.extraction.citations import cited_in
 from ingestion.extraction.clauses import Clause, following
@@ -11,20 +12,25 @@ from ingestion.extraction.days import DATE_EN, first_date
 from ingestion.extraction.results import Article, Found, Repealed
 
 _PASSIVE = re.compile(
-    r"\b(?:(?:is|are|shall be|stands?)(?: hereby| also| each)?|hereby) (?:repealed|revoked|rescinded|superseded)"
+    r"\b(?:(?:is|are|shall be|stands?)(?: hereby| also| each)?|hereby) "
+    r"(?:repealed|revoked|rescinded|superseded)"
     r"\b(?! (?:by (?!this|these)|if|when|where|under|only))"
 )
 _ACTIVE = re.compile(
-    rf"(?:{ITSELF}|It|I)(?: hereby)? (?:(?:repeal|revoke|rescind|supersede|replace)s?(?: and )?){{1,2}} "
+    rf"(?:{ITSELF}|It|I)(?: hereby)? (?:(?:repeal|revoke|rescind|supersede|replace)s?"
+    rf"(?: and )?){{1,2}} "
     r"|Repeal (?=the [A-Z])"
 )
 _HYPOTHETICAL = re.compile(
-    r"(?:If|Where|When|Unless|Despite|Notwithstanding|Nothing|Although|References?|Each instrument that)\b"
+    r"(?:If|Where|When|Unless|Despite|Notwithstanding|Nothing|Although|References?"
+    r"|Each instrument that)\b"
 )
 _NUMBER = r"[\dIVX][\w.]*(?:\(\w{1,4}\))*"
 _PROVISIONS = re.compile(
-    r"\b(?P<level>(?i:article|(?:sub-?)?section|regulation|(?:sub-?)?paragraph|part|schedule|annex|chapter|rule))s? "
-    rf"(?!(?:19|20)\d\d\b)(?P<numbers>{_NUMBER}(?:(?:,| and|, and| to| through) {_NUMBER}){{0,40}})(?![\w/.]*/)"
+    r"\b(?P<level>(?i:article|(?:sub-?)?section|regulation|(?:sub-?)?paragraph|part|schedule|annex"
+    r"|chapter|rule))s? "
+    rf"(?!(?:19|20)\d\d\b)(?P<numbers>{_NUMBER}(?:(?:,| and|, and| to| through) {_NUMBER}){{0,40}})"
+    r"(?![\w/.]*/)"
 )
 _LEADS_A_LIST = re.compile(
     r"\bfollowing\b|\b(?:listed|specified|set out|mentioned|named) in\b|[:—]$"
@@ -32,6 +38,8 @@ _LEADS_A_LIST = re.compile(
 _SOME_OF_IT = re.compile(
     r"(?i:the (?:definition|words?|entry|item)|so much)|.*to the extent (?:that it|of any|it)"
 )
+_ASIDE = re.compile(r"\([^()]*\)|, (?:which|as) .*")
+_SCHEDULE = re.compile(r"\b(?:Schedule|Annex)(?: [\dIVX]+\b)?")
 _NO_TITLE = re.compile(
     r"(?i:an?|any|all|each|every|previous|existing) |(?i:the) [a-z]+s? (?:[a-z]+ )?under "
 )
@@ -45,6 +53,7 @@ _WHOLE_OF_IT = re.compile(
 
 
 def repeals_en(clauses: list[Clause], annexes: list[Article]) -> Iterator[Found[Repealed]]:
+    schedules: dict[str, date | None] = {}
     for position, clause in enumerate(clauses):
         text = clause.plain[:2000]
         if _WHOLE_OF_IT.fullmatch(text):  # Australian schedules head the item with the title.
@@ -56,33 +65,43 @@ def repeals_en(clauses: list[Clause], annexes: list[Article]) -> Iterator[Found[
             continue
         elif active := _ACTIVE.match(text):
             yield from _named(text[active.end() :], clause)
-            if _LEADS_A_LIST.search(text):
-                yield from _entries(following(clauses, position), None)
+            yield from _entries(_list_after(clauses, position) if text[-1] in ":—" else (), None)
         elif clause.place != "front" and (verb := _PASSIVE.search(text)):
             dated = _OWN_DATE.match(text, verb.end())
-            day = dated and first_date(dated[1])
+            day = first_date(dated[1]) if dated else None
             subject = text[: verb.start()]
-            if not _LEADS_A_LIST.search(
-                re.sub(r"\([^()]*\)|, (?:which|as) .*", "", subject) + text[-1]
-            ):
+            if not _LEADS_A_LIST.search(_ASIDE.sub("", subject) + text[-1]):
                 yield from _named(subject, clause, day)
-            elif place := re.search(r"\b(?:Schedule|Annex)(?: [\dIVX]+\b)?", subject):
-                keys = {
-                    each.key
-                    for each in annexes
-                    if f"{each.number.lower()} ".startswith(f"{place[0].lower()} ")
-                }
-                yield from _entries((each for each in clauses if each.key in keys), day)
-            elif re.search("following provisions of", subject):
-                parts = [each.plain for each in following(clauses, position) if each.listed]
-                for title in cited_in(subject):
-                    yield Found(
-                        value=Repealed(title=title, articles=parts or [subject]), quote=clause.words
-                    )
+            elif schedule := _SCHEDULE.search(subject):
+                schedules |= dict.fromkeys(_annex_keys(schedule[0], annexes), day)
             else:
-                yield from _entries(
-                    (each for each in following(clauses, position) if each.listed), day
-                )
+                yield from _listed(subject, clause, list(_list_after(clauses, position)), day)
+    for clause in clauses:
+        if clause.key in schedules:
+            yield from _entries([clause], schedules[clause.key])
+
+
+def _annex_keys(name: str, annexes: list[Article]) -> list[str]:
+    words = name.lower().split()
+    return [each.key for each in annexes if each.number.lower().split()[: len(words)] == words]
+
+
+def _list_after(clauses: list[Clause], position: int) -> Iterator[Clause]:
+    rest = takewhile(lambda each: not _PASSIVE.search(each.plain), following(clauses, position))
+    return (each for each in rest if each.listed or " | " in each.plain)
+
+
+def _listed(
+    subject: str, clause: Clause, entries: list[Clause], day: date | None
+) -> Iterator[Found[Repealed]]:
+    """The list is of the provisions of one text, if the subject names one, or else of texts."""
+    titles = cited_in(subject) if re.search("^In |following [a-z]+ of ", subject) else []
+    if titles:
+        parts = [each.plain.rstrip(".;,") for each in entries] or [subject]
+        repealed = Repealed(title=titles[0], articles=parts, effective_from=day)
+        yield Found(value=repealed, quote=clause.words)
+    else:
+        yield from _entries(entries, day)
 
 
 def _entries(clauses: Iterable[Clause], day: date | None) -> Iterator[Found[Repealed]]:

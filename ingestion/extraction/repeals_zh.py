@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from ingestion.extraction.citations import bracketed, masked
 from ingestion.extraction.clauses import Clause, following
@@ -18,7 +18,8 @@ _BEFORE_TITLES = re.compile(
     r"(?:^|[，：]|决定|同时|现|予以|一并|起)(?:废止|废除|宣布失效)：?(?=[^，。]{0,60}《)"
 )
 _NOT_ENACTING = re.compile(
-    r"(?:被[^，]{0,80}|已[^，]{0,16}|的，[^，《》]{0,4}(?<!同时)(?<!予以)(?<!一律)|(?:应当?|需要?)[^，]{0,4}|可以予?以?|不予?|未|拟予?以?)$"
+    r"(?:被[^，]{0,80}|已[^，]{0,16}|的，[^，《》]{0,4}(?<!同时)(?<!予以)(?<!一律)"
+    r"|(?:应当?|需要?)[^，]{0,4}|可以予?以?|不予?|未|拟予?以?)$"
 )
 _OTHER_BUSINESS = re.compile(
     r".*(?:施行|实施|生效|(?<!停止)(?<!不再)执行|有效|保留|为准|解释)[^，《》]{0,6}，"
@@ -26,6 +27,7 @@ _OTHER_BUSINESS = re.compile(
 _AS_AUTHORITY = re.compile(
     r"(?:根据|依据|依照|按照|按|参照|落实|贯彻)[^，《》]{0,20}$|(?:^|[，凡])与$|不符合$"
 )
+_PAPERS = ("证", "执照", "证书", "证明", "登记表", "申请表")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _PROVISION = re.compile(
     rf"第{NUMBER_ZH}条(?:之{NUMBER_ZH})?(?:第[(（]?{NUMBER_ZH}[)）]?[款项])*(?:至第{NUMBER_ZH}条)?"
@@ -54,7 +56,7 @@ def repeals_zh(clauses: list[Clause], annexes: list[Article]) -> Iterator[Found[
         if named or not _introduces_a_list(text):
             continue
         if text.endswith("：") or re.search("下列|以下|如下", text):
-            rest = islice(clauses, position + 1, None)
+            rest = (clauses[at] for at in range(position + 1, len(clauses)))
             yield from _entries(following(clauses, position) if clause.key else rest)
         for annex in annexes if clause.place == "article" else ():
             if re.search(
@@ -76,7 +78,7 @@ def _lists_repeals(annex: Article) -> bool:
 
 def _introduces_a_list(text: str) -> bool:
     verb = re.search(_VERB, text)
-    enacts = verb and not _NOT_ENACTING.search(text[-200:][: verb.start()]) and "情形" not in text
+    enacts = verb and not _NOT_ENACTING.search(text[: verb.start()][-90:]) and "情形" not in text
     return bool(enacts and (_LEADS_A_LIST.search(text) or re.search(f"(?:{_VERB})：$", text)))
 
 
@@ -95,6 +97,8 @@ def _named(clause: Clause) -> Iterator[Found[Repealed]]:
             if _AS_AUTHORITY.search(text[max(0, start - 24) : start]) or re.match(
                 "□*(?:第.次)?修[正订改]", text[end:limit]
             ):
+                continue
+            if clause.plain[: end - 1].endswith(_PAPERS):
                 continue
             repealed = Repealed(
                 title=clause.plain[start + 1 : end - 1],
@@ -128,10 +132,17 @@ def _provisions(tail: str, words: str) -> list[str]:
 
 
 def _entries(clauses: Iterable[Clause]) -> Iterator[Found[Repealed]]:
-    for clause in takewhile(
-        lambda each: each.listed or each.plain[0] == "《" or "|" in each.plain, clauses
-    ):
+    for clause in takewhile(_is_entry, clauses):
         yield from _entry(clause)
+
+
+def _is_entry(clause: Clause) -> bool:
+    is_set_apart = clause.listed or clause.plain[0] == "《" or "|" in clause.plain
+    return (
+        is_set_apart
+        and not clause.plain.endswith("：")
+        and not _introduces_a_list(masked(clause.plain))
+    )
 
 
 def _entry(clause: Clause) -> Iterator[Found[Repealed]]:

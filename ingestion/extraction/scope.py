@@ -17,13 +17,15 @@ from rules.tree import Tree, fold
 Box = dict[str, Condition]
 
 _OBJECT = re.compile(
-    r"(?:适用于|适用的?(?:范围|对象|车型|产品)[为是:]|限于|\b(?:appl(?:y|ies)(?: only)? (?:to|in relation to)"
+    r"(?:适用于|适用的?(?:范围|对象|车型|产品)[为是:]|限于"
+    r"|\b(?:appl(?:y|ies)(?: only)? (?:to|in relation to)"
     r"|covers?(?: only)?) )(?P<after>.+)|^(?P<before>.+?),?(?:均|不|应当)?(?:适用|遵守|依照|执行)本"
 )
 _DENIES = re.compile(r"不适用|\bnot (?:apply|cover)")
 _ONLY = re.compile(r"[仅只](?:适用|限)|\bonly\b")
 _EXCEPTION = re.compile(
-    r"[,;(] ?但?(?:不含|不包括|不适用于)([^,;()。]+)\)?|[,;(] ?但?([^,;()。]+)(?:除外|不适用本?\w{0,3})\)?"
+    r"[,;(] ?但?(?:不含|不包括|不适用于)([^,;()。]+)\)?"
+    r"|[,;(] ?但?([^,;()。]+)(?:除外|不适用本?\w{0,3})\)?"
     r"|,? \(?(?:other than|except(?: for)?|excluding|but not(?: to)?) ([^;().]+)\)?"
 )
 _JOINER = re.compile(r"以及|或者|[、和及与或/]|,? (?:and|or) (?:to )?|, ")

@@ -7,7 +7,7 @@ from ingestion.extraction.numerals import CHINESE, NUMBER_ZH, ROMAN
 
 LIST_LABEL = re.compile(
     rf"[(（](?:{CHINESE}|\d{{1,3}}[A-Za-z]?|[a-z]{{1,4}})[)）]|{CHINESE}、|\d{{1,3}}[.．、)](?!\d)"
-    r"|\d{1,3}(?:\.\w{1,4}){1,4}(?=$| [A-Z])|[a-z][.)] |[•●▪·—–-] |\d{1,4} \|"
+    r"|\d{1,3}(?:\.\w{1,4}){1,4}(?=$|\n| [A-Z]|(?<=[a-z]) )|[a-z][.)] |[•●▪·—–-] |\d{1,4} \|"
 )
 _SENTENCE_END = re.compile(r"(?:[.。;；:：!！?？—]|[;,] (?:and|or))[\"'’”)）\]]*$")
 _ANNEX = re.compile(
@@ -23,7 +23,7 @@ _BODY_END = re.compile(
     r"(?:,? (?:for|of|and|the|[A-Z]\w*|\d\w*)){0,14}$"
     r"|抄\s*送[:：]|此复。?$|[(（]此页无正文|相关(?:链接|文件|政策|解读|阅读)"
 )
-_DATE_LINE = re.compile(rf"[^\d。，,；:：|.]{{0,40}}?{DATE_ZH}")
+_DATE_LINE = re.compile(rf"[^\d。，,；:：|.]{{0,40}}?(?<![自至于从到为]){DATE_ZH}")
 _DATE_LINE_EN = re.compile(rf"{DATE_EN}\.?")
 _DIVISION = re.compile(
     rf"第\s*(?P<zh>{NUMBER_ZH})\s*(?P<level>分编|编|部分|章|节)(?![的中第和至、，,]|规定)"
@@ -57,9 +57,7 @@ def is_dateline(line: str) -> bool:
     if len(line) > 80:
         return False
     squeezed = "".join(line.split())
-    signed = (
-        "年" in line and _DATE_LINE.fullmatch(squeezed) and not re.search("[自至于从]", line[:-10])
-    )
+    signed = "年" in line and _DATE_LINE.fullmatch(squeezed)
     return bool(signed or _DATE_LINE_EN.fullmatch(line))
 
 

@@ -15,7 +15,10 @@ from ingestion.extraction.shapes import is_sentence
 from rules.regions import region_tree
 
 _NATIONAL = re.compile(
-    r"中华人民共和国|国务院|全国人|最高人民|国家.{0,12}[局委]|中国.{0,12}[会行]|[银保证]监|[政安务通育障业化设输境利]部"
+    r"中华人民共和国|国务院|全国人|最高人民|中央军|国家.{0,12}[局委]"
+    r"|中国.{0,12}(?:委员会|银行|协会)"
+    r"|[银保证]监|总[局署]|(?:财政|公安|商务|交通|运输|教育|保障|农业|农村|信息化|建设|环境|水利"
+    r"|民政|司法|自然资源|卫生|铁道|劳动)部"
 )
 _AUTHORITY = re.compile(r".{0,16}?(?:人民代表大会|人大|政府|法院|厅|局|委员会|委|办公室)")
 _BEFORE_MAKER = re.compile(r".{0,40}?\d[日号]|中共|[(（]|【[颁发]布\w\w】|发文机关[：|]*")
@@ -24,8 +27,11 @@ _EXCLUDES = re.compile(r"不适用|除|以外|之外|参照|包括|驻|[赴往�
 _BOUNDED = re.compile(r"(?:的)?(?:行政区域|行政区划|范围|辖区|区域|地区|境内|经济特区|内|[。；]|$)")
 _BETWEEN = re.compile(r"(?:地区)?(?:、|和|及|与|以及)")
 _LIMIT_EN = re.compile(
-    r"\b(?:(?P<extends>extends?) (?:only )?to|appl(?:y|ies) (?:only )?(?:in relation to|as respects|throughout|within|in|to)"
-    r"(?: [a-z -]{3,60}?(?<!made)(?<!born)(?<!produced)(?<!manufactured)(?<!originating)(?<!arriving) (?:in|within))?) (?P<places>(?:the )?[A-Z][\w-]*(?:,? (?:and |or |of |the ){0,2}[A-Z][\w-]*){0,12})"
+    r"\b(?:(?P<extends>extends?) (?:only )?to"
+    r"|appl(?:y|ies) (?:only )?(?:in relation to|as respects|throughout|within|in|to)"
+    r"(?: [a-z -]{3,60}?(?<!made)(?<!born)(?<!produced)(?<!manufactured)(?<!originating)"
+    r"(?<!arriving) (?:in|within))?) "
+    r"(?P<places>(?:the )?[A-Z][\w-]*(?:,? (?:and |or |of |the ){0,2}[A-Z][\w-]*){0,12})"
     r"(?: only)?(?=[.;]?$|,? (?:and|but) (?:appl|come|extend|shall))"
 )
 
@@ -73,8 +79,10 @@ def _chinese_maker(document: Outline, title: str) -> Found[str] | None:
         for line in (*document.front, *document.back[:6])
         if len(line) < 60 and not is_sentence(line)
     ]
-    maker = None
-    for line in (*history[:1], *names):
+    maker: Found[str] | None = None
+    # A local government's site may carry a national text under its own name.
+    is_national = _NATIONAL.match(title) or _NATIONAL.search(masked("".join(history[:1])))
+    for line in history if is_national else (*history, *names):
         text = _BEFORE_MAKER.sub("", plain(line, "zh"), count=1)
         place, start, end = next(chinese_places(text[:30]), ("", 1, 0))
         if start == 0 and _AUTHORITY.match(text, end):

@@ -11,7 +11,10 @@ from ingestion.extraction.results import Found
 
 PERIOD_ZH = rf"(?P<count>{NUMBER_ZH}|半)个?(?P<unit>周?年|月|日|天|周)(?P<half>半)?"
 _UNITS_ZH = {"年": "year", "周年": "year", "月": "month", "日": "day", "天": "day", "周": "week"}
-_EVENT_ZH = r"(?:本.{1,4}?|文件)?(?:正式)?(?P<event>公布|发布|颁布|印发|下发|发文|公告|颁发|通过|签发|签署|施行|实施|生效)"
+_EVENT_ZH = (
+    r"(?:本.{1,4}?|文件)?(?:正式)?(?P<event>公布|发布|颁布|印发|下发|发文|公告|颁发|通过|签发|签署"
+    r"|施行|实施|生效)"
+)
 _RELATIVE_ZH = re.compile(
     rf"{_EVENT_ZH}(?:之?日期?|当日|之时)?起?(?:之?后|的)?"
     rf"(?:(?P<next>之?次日)|(?P<nth>第)?满?{PERIOD_ZH}[之以]?后?)?"
@@ -34,7 +37,8 @@ _DATED_EN = re.compile(rf"(?:(?:start|beginning) of )?{_WEEKDAY}{DATE_EN}")
 _OFFSETS = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:insert date |(?:date|day) that is )?{PERIOD_EN} (?:after|following|from) (?P<anchor>.+)",
+        rf"(?:insert date |(?:date|day) that is )?{PERIOD_EN} (?:after|following|from) "
+        r"(?P<anchor>.+)",
         r"(?:start of the )?(?:next )?day (?:after|following) (?P<anchor>.+)",
         rf"(?:end|expiry|expiration) of (?:the |a )?(?:period of )?{PERIOD_EN} "
         r"(?:beginning|starting|commencing) (?:with|on) (?P<anchor>.+)",
@@ -45,8 +49,9 @@ _FIRST_OF_MONTH = re.compile(
 )
 _EVENT_EN = re.compile(
     r"(?:(?:the|that|day|date|of|on|which|its|their|it|they|this|these|is|are|was|first|final|being"
-    r"|official|receives?|receiving|royal|act|order|regulations?|instrument|rules?|by-?law|has|been) )*"
-    r"(?:(?P<published>publi(?:shed|cation)|promulgat|gazett)|(?P<registered>regist)"
+    r"|official|receives?|receiving|royal|act|order|regulations?|instrument|rules?|by-?law|has"
+    r"|been) )*"
+    r"(?:(?P<published>publi(?:shed|cation)|promulgat|gazett)|(?P<registered>regist)|(?P<laid>laid)"
     r"|(?P<enacted>assent|pass(?:ed|ing|age)|enact|approv)"
     r"|(?P<signed>made|making|sign|adopt|issu|immediately|forthwith|hereof|(?<=date of this )order)"
     r"|(?P<commenced>(?:entry|comes?|coming|came) into|commence|takes? effect|effective date))"
@@ -54,6 +59,7 @@ _EVENT_EN = re.compile(
 _CONDITIONAL = re.compile(
     r"\b(?:later of|earlier of|whichever|but if|unless|provided that|or (?:on )?(?:such|an?) )\b"
 )
+_IF_REGISTERED_LATER = re.compile("but if (?:they are|it is) registered after that day")
 _OF_SOMETHING_ELSE = re.compile(
     r"\w*(?: force| operation)? (?:of (?!this|these|it\b)|by (?!the (?:pres|gov|mayor)))"
 )
@@ -118,6 +124,9 @@ def timing_zh(words: str, history: History) -> Timing | None:
 def timing_en(words: str, history: History) -> Timing:
     clock = _CLOCK.search(words[:80])
     text = (words.replace(clock[0], "", 1) if clock else words)[:400].lower()
+    fixed, *proviso = _IF_REGISTERED_LATER.split(text, maxsplit=1)
+    if proviso and history.registered and (day := first_date(fixed)):
+        return Timing(max(day, history.registered.value))
     if _CONDITIONAL.search(text):
         return Timing()
     timing = _day_en(" ".join(text.split()), history)

@@ -15,8 +15,10 @@ _NUMBERED = (
 _SERIAL = re.compile(r"(?:^|\(|no\.? ?)((?:sor/|s\.?i\.? )?\d{1,4}[/-]\d{1,4})(?:$|\))")
 _WRAPPER = re.compile(r"关于(?:印发|发布|公布|颁布)[《〈<](.+)[》〉>]的(?:通知|公告)")
 _EDITION = re.compile(
-    r"\((?:\d{4}[^()]{0,14}|[^()]{0,14}(?:修[正订改]|[〔\[]\d{4}[〕\]]|\d号|征求意见)[^()]{0,8}|试行|暂行|草案"
-    r"|(?:as )?(?:amended|revised|revoked|repealed|consolidated|version|s\.?i\.?|sor/|v\d)[^()]{0,30}"
+    r"\((?:\d{4}[^()]{0,14}|[^()]{0,14}(?:修[正订改]|[〔\[]\d{4}[〕\]]|\d号|征求意见)[^()]{0,8}"
+    r"|试行|暂行|草案"
+    r"|(?:as )?(?:amended|revised|revoked|repealed|consolidated|version|s\.?i\.?|sor/"
+    r"|v\d)[^()]{0,30}"
     r"|(?:act )?(?:no\.? ?)?\d+(?:/| of )\d{4}|c\. ?\d+)\)"
 )
 _NOISE = re.compile(r"中华人民共和国|^the |\b(?:amended|revised) |\b(?:version |v)\d[\d.]*$|[\W_]")

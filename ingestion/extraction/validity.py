@@ -15,12 +15,15 @@ from ingestion.extraction.results import Found, Note
 from ingestion.extraction.statements import Statement
 from ingestion.extraction.timing import Timing
 
+_MAX_STAGGERED = 200
 _EXCEPTION = re.compile(r"with the exception of (.+?)[.;]?$")
 _NAMES_PROVISIONS = re.compile(
-    r"(?:本\D{1,4}?)?第.{1,9}[条章节]|(?i:(?:article|section|regulation|chapter|part|schedule)s? [\dIVX])"
+    r"(?:本\D{1,4}?)?第.{1,9}[条章节]"
+    r"|(?i:(?:article|section|regulation|chapter|part|schedule)s? [\dIVX])"
 )
 _OPENS_WITH_A_DATE = re.compile(
-    rf"(?:经研究[，]?)?(?:现?决定，?)?[自从]({DATE_ZH})起|(?:From|With effect from|Effective|Starting|Beginning|As of) ({DATE_EN}),"
+    rf"(?:经研究[，]?)?(?:现?决定，?)?[自从]({DATE_ZH})起"
+    rf"|(?:From|With effect from|Effective|Starting|Beginning|As of) ({DATE_EN}),"
 )
 
 
@@ -53,14 +56,22 @@ def validity_of(
     history = replace(history, commenced=_entry_into_force(starts) or result.start)
     ends = list(ends_zh(clauses, title, result.start) if chinese else ends_en(clauses, history))
     _settle_end(result, [each for each in ends if each.part is None])
-    commencing = {each.clause.key for each in starts if each.part is None}
-    for statement in starts:
+    commencing = {each.clause.key for each in whole}
+    for statement in _of_parts(result, starts):
         _stagger(result, statement, document, statement.clause.key in commencing)
-    for statement in ends:
-        if (found := _found(statement)) and statement.part:
-            for key in keys_named(statement.part, document) or ():
+    for statement in _of_parts(result, ends):
+        if found := _found(statement):
+            for key in keys_named(statement.part or "", document) or ():
                 result.articles.setdefault(key, {})["effective_to"] = found
     return result
+
+
+def _of_parts(result: Validity, statements: list[Statement]) -> list[Statement]:
+    parts = [each for each in statements if each.part and each.clause.place == "article"]
+    if len(parts) > _MAX_STAGGERED:
+        message = f"Only the first {_MAX_STAGGERED} clauses that date a part of the text were read."
+        result.note("too_many_dates", message, parts[_MAX_STAGGERED].clause.words)
+    return parts[:_MAX_STAGGERED]
 
 
 def _found(statement: Statement) -> Found[date] | None:
@@ -125,13 +136,11 @@ def _settle_end(result: Validity, statements: list[Statement]) -> None:
 
 def _stagger(result: Validity, statement: Statement, document: Outline, commences: bool) -> None:
     """Dates the articles that start on a day of their own, or says why it can't."""
-    if statement.part is None or statement.clause.place != "article":
-        return
-    quote, timing = statement.clause.words, statement.timing
-    keys = keys_named(statement.part, document)
+    part, quote, timing = statement.part or "", statement.clause.words, statement.timing
+    keys = keys_named(part, document)
     if keys is None:
         is_dated = timing.day or timing.relative
-        if is_dated and (commences or _NAMES_PROVISIONS.match(statement.part)):
+        if is_dated and (commences or _NAMES_PROVISIONS.match(part)):
             message = "Part of the text has a date of its own, which no whole article matches."
             result.note("staggered_dates", message, quote, *filter(None, [timing.day]))
         return

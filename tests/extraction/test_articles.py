@@ -33,19 +33,23 @@ from ingestion.reading import Reading
             "1 1a 2",
         ),
         (
-            "Article 1\nSee.\nArticle 2 of the Treaty applies.\nArticle 2\nInsert:\n‘Article 9\nG.’\nArticle 3\nH.",
+            "Article 1\nSee.\nArticle 2 of the Treaty applies.\nArticle 2\nInsert:\n‘Article 9\n"
+            "G.’\nArticle 3\nH.",
             "1 2 3",
         ),
         (
-            "Section 1. Purpose. A is B.\nSec. 2. Scope. C is D.\nSection 5 applies.\nSEC. 3. END.\nE.",
+            "Section 1. Purpose. A is B.\nSec. 2. Scope. C is D.\nSection 5 applies.\n"
+            "SEC. 3. END.\nE.",
             "1 2 3",
         ),
         (
-            "§ 12.1 Scope.\nA is B.\n§ 12.2 Terms.\nC is D.\n§ 12.10 Fees.\nE is F.\n§ 12.100 End.\nG is H.",
+            "§ 12.1 Scope.\nA is B.\n§ 12.2 Terms.\nC is D.\n§ 12.10 Fees.\nE is F.\n"
+            "§ 12.100 End.\nG is H.",
             "12.1 12.2 12.10 12.100",
         ),
         (
-            "ARTICLE I\nSection 1.01 Name. A.\nSection 1.02 Seat. B.\nARTICLE II\nSection 2.01 Vote. C.",
+            "ARTICLE I\nSection 1.01 Name. A.\nSection 1.02 Seat. B.\nARTICLE II\n"
+            "Section 2.01 Vote. C.",
             "1.1 1.2 2.1",
         ),
         (
@@ -56,6 +60,12 @@ from ingestion.reading import Reading
         ("1. Terms\nA.\n2. Duties\nDo these:\n1. One.\n2. Two.\n3. Three.\n3. End\nB.", "1 2 3"),
         ("1. A is B.\n2. C is D.\nSCHEDULE 1\n1. E.\n2. F.\n3. G.\n4. H.", "1 2"),
         ("Article 1. A is B.\nArticle 2: C is D.\nArticle 3 - Fees\nE is F.", "1 2 3"),
+        ("1 Fees are due.\n2 (1) Refunds are due.\n2.1 Interest is due.\n3 Keep it.", "1 2 2.1 3"),
+        ("1 Fees\n1.1 Fees are due.\n1.2 Pay.\n2 Refunds\n2.1 None is given.", "1 2"),
+        (
+            "1. Fees\nFees are due.\n1.1 Pay.\n1.2 Ask.\n2. Refunds\n2.1 None is given.\n2.2 Ask.",
+            "1 2",
+        ),
         ("Refunds take five days.\nStaff must not promise a date.", "1 2"),
     ],
 )
@@ -108,17 +118,19 @@ def test_text_outside_the_articles_is_reported(extracted):
 
 
 def test_a_text_attached_to_its_notice_is_the_document(extracted):
-    found = extracted("""关于印发《收费办法》的通知\n一、请认真执行。\n二、请及时报告。\n2020年1月1日
+    found = extracted("""关于印发《收费办法》的通知\n一、请认真执行。\n二、请报告。\n2020年1月1日
         附件\n收费办法\n第一条 甲。\n第二条 乙。\n第三条 本办法自印发之日起施行。""")
     assert (found.title, len(found.articles)) == ("收费办法", 3)
     assert found.effective_from.value.isoformat() == "2020-01-01"
 
 
 PIECES = st.sampled_from(
-    "第一条 |第二条|一、|附件|本办法|自|2020年1月1日|9999年12月31日|起施行|有效期|9999年|，|。|《|》|废止|下列|：|“|\n|\n|"
-    "Article 1|1. |2. |This Act |comes into force |on 1 May 2020|is repealed|SCHEDULE|(|)|.| |上海市|适用于".split(
-        "|"
-    )
+    [
+        *("第一条 ", "第二条", "一、", "附件", "本办法", "自", "2020年1月1日", "9999年12月31日"),
+        *("起施行", "有效期", "9999年", "，", "。", "《", "》", "废止", "下列", "：", "“", "\n"),
+        *("Article 1", "1. ", "2. ", "This Act ", "comes into force ", "on 1 May 2020", "\n"),
+        *("is repealed", "SCHEDULE", "(", ")", ".", " ", " | ", "上海市", "适用于"),
+    ]
 )
 
 

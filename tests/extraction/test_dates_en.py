@@ -23,6 +23,26 @@ def act(extracted):
     [
         ("This Act comes into force on 6th April 2023.", "2023-04-06"),
         ("This Act shall come into operation on the 1st day of July, 2023.", "2023-07-01"),
+        (
+            "This Order may be cited as the Dog Order, comes into force on 1 May 2023 and extends "
+            "to Wales.",
+            "2023-05-01",
+        ),
+        (
+            "This Order—\n(a) may be cited as the Dog Order;\n"
+            "(b) comes into force on 1 May 2023; and",
+            "2023-05-01",
+        ),
+        (
+            "This Order—\n3.1.a\ncomes into force on 1 May 2023;\n3.1.b\nextends to Wales.",
+            "2023-05-01",
+        ),
+        ("This instrument commences the day after it is signed.", "2023-01-04"),
+        ("This order shall take effect 30 days after the date of this order.", "2023-02-02"),
+        (
+            "With the exception of Article 2, this Regulation shall apply from 1 May 2023.",
+            "2023-05-01",
+        ),
         ("This Act commences on 1 July 2023.", "2023-07-01"),
         ("This act shall take effect July 1, 2023.", "2023-07-01"),
         ("This rule is effective as of Sept. 5, 2023.", "2023-09-05"),
@@ -50,7 +70,8 @@ def act(extracted):
             "2024-01-05",
         ),
         (
-            "This Act comes into force at the end of the period of two months beginning with the day on which it is passed.",
+            "This Act comes into force at the end of the period of two months beginning with the "
+            "day on which it is passed.",
             "2023-03-05",
         ),
         (
@@ -68,7 +89,8 @@ def act(extracted):
             "2023-01-11",
         ),
         (
-            "This Regulation shall enter into force on the twentieth day following its publication.",
+            "This Regulation shall enter into force on the twentieth day following its "
+            "publication.",
             "2023-01-30",
         ),
         (
@@ -80,31 +102,38 @@ def act(extracted):
             "2024-05-01",
         ),
         (
-            "This Regulation shall enter into force on 1 May 2023.\nIt shall apply as from 1 May 2024.",
+            "This Regulation shall enter into force on 1 May 2023.\n"
+            "It shall apply as from 1 May 2024.",
             "2024-05-01",
         ),
         (
-            "This Regulation shall enter into force on 1 May 2023.\nIt shall apply from 24 months after the date of its entry into force.",
+            "This Regulation shall enter into force on 1 May 2023.\n"
+            "It shall apply from 24 months after the date of its entry into force.",
             "2025-05-01",
         ),
         (
-            "This Regulation shall enter into force on 1 May 2023.\nIt shall apply from [date of application].",
+            "This Regulation shall enter into force on 1 May 2023.\n"
+            "It shall apply from [date of application].",
             None,
         ),
         (
-            "This Directive enters into force on 1 May 2023. Member States shall apply it from 1 May 2025.",
+            "This Directive enters into force on 1 May 2023. Member States shall apply it from 1 "
+            "May 2025.",
             "2023-05-01",
         ),
         (
-            "These Regulations come into force—\n(a) for the purposes of regulation 2, on 1st May 2023;\n(b) for all other purposes, on 1st June 2023.",
+            "These Regulations come into force—\n(a) for the purposes of regulation 2, on 1st May "
+            "2023;\n(b) for all other purposes, on 1st June 2023.",
             "2023-06-01",
         ),
         (
-            "This Act comes into operation on a date fixed by the President by proclamation in the Gazette.",
+            "This Act comes into operation on a date fixed by the President by proclamation in the "
+            "Gazette.",
             None,
         ),
         (
-            "This Act comes into force on such day as the Secretary of State may by regulations appoint.",
+            "This Act comes into force on such day as the Secretary of State may by regulations "
+            "appoint.",
             None,
         ),
         (
@@ -112,16 +141,19 @@ def act(extracted):
             None,
         ),
         (
-            "This Act comes into force on 1 May 2023 or on the day of its publication, whichever is later.",
+            "This Act comes into force on 1 May 2023 or on the day of its publication, whichever "
+            "is later.",
             None,
         ),
         (
-            "This Act comes into force on 1 May 2023 or such earlier day as may be fixed by Proclamation.",
+            "This Act comes into force on 1 May 2023 or such earlier day as may be fixed by "
+            "Proclamation.",
             None,
         ),
         ("These Regulations come into force on the day on which they are registered.", None),
         (
-            "This Act comes into force on the day on which section 4 of the Cats Act comes into force.",
+            "This Act comes into force on the day on which section 4 of the Cats Act comes into "
+            "force.",
             None,
         ),
         ("This Act comes into force on the day after the publication of the first report.", None),
@@ -147,9 +179,11 @@ def test_commencement(act, clause, expected):
         ("This order remains in force until June 30, 2024.", "2024-07-01"),
         ("This Policy shall remain in effect for a period of two years.", "2025-05-01"),
         (
-            "These Regulations expire at the end of the period of six months beginning with the day on which they come into force.",
+            "These Regulations expire at the end of the period of six months beginning with the "
+            "day on which they come into force.",
             "2023-11-01",
         ),
+        ("This rule is effective May 1, 2023, through June 30, 2023.", "2023-07-01"),
         ("A licence expires on 30 June 2025.", None),
         ("This Act must be reviewed by 30 June 2025.", None),
         ("This Act applies to licences that expire on 30 June 2025.", None),
@@ -193,6 +227,29 @@ def test_publication(act, header, margins, expected):
 )
 def test_a_header_may_give_the_date(act, line):
     assert day(act("Fines are doubled.", line).effective_from) == "2023-04-06"
+
+
+@pytest.mark.parametrize(
+    ("header", "words", "expected"),
+    [
+        (
+            "Laid before Parliament 4th May 2023",
+            "21 days after the day on which they are laid",
+            "2023-05-25",
+        ),
+        ("Registration 2023-05-04", "on the day on which they are registered", "2023-05-04"),
+        (
+            "Registration 2023-05-04",
+            "on May 1, 2023, but if they are registered after that day, then",
+            "2023-05-04",
+        ),
+        ("", "on May 1, 2023, but if they are registered after that day, then", None),
+    ],
+)
+def test_other_events_to_count_from(act, header, words, expected):
+    assert (
+        day(act(f"These Regulations come into force {words}.", header).effective_from) == expected
+    )
 
 
 def test_a_time_of_day_is_kept(act):

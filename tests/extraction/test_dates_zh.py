@@ -131,6 +131,7 @@ def test_thirty_days_after_is_left_to_the_reviewer_with_both_counts(measures, wo
         ),
         ("《停车场管理办法》已于2018年4月2日通过，现予公布。", None, None),
         ("根据2018年4月2日发布的《道路条例》，制定本办法。", None, None),
+        ("现印发给你们。\n自然资源部　二〇一八年四月二十七日", "2018-04-27", True),
         ("发布日期：2018-04-27", "2018-04-27", False),
         ("", None, None),
     ],
@@ -155,6 +156,7 @@ def test_a_covering_notice_that_disagrees_gives_no_date(measures):
     ("amendment", "starts", "adoption_only"),
     [
         ("根据2021年6月10日《关于修改〈停车场管理办法〉的决定》修正", date(2021, 6, 10), True),
+        ("2021年6月10日市政府常务会议修订", date(2021, 6, 10), True),
         ("根据2021年6月10日市政府令第5号修订", date(2021, 6, 10), True),
         ("根据2021年6月10日《决定》修正，该修正自2021年9月1日起施行", date(2021, 9, 1), False),
     ],
@@ -197,7 +199,10 @@ def test_an_amending_decision_is_not_dated_by_what_it_quotes(extracted):
         某市人民政府关于修改《停车场管理办法》的决定
         一、将第九条修改为：“本办法自2015年1月1日起施行。《旧办法》同时废止。”
         二、删去第五条。
-        本决定自2022年7月1日起施行。""")
+        本决定自2022年7月1日起施行。
+        停车场管理办法
+        第一条　应当标价。
+        第二条　本办法自2015年1月1日起施行。""")
     assert (day(found.effective_from), found.repeals) == ("2022-07-01", [])
     assert [each.value for each in found.amends] == ["停车场管理办法"]
 

@@ -10,7 +10,10 @@ from ingestion.extraction.scoring import score
 from ingestion.reading import read
 
 CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
-TEXT = "深圳市停车办法\n第一条　应当标价。\n第二条　本办法自公布之日起施行，有效期两年。《旧办法》同时废止。\n"
+TEXT = (
+    "深圳市停车办法\n第一条　应当标价。\n"
+    "第二条　本办法自公布之日起施行，有效期两年。《旧办法》同时废止。\n"
+)
 
 
 @pytest.fixture

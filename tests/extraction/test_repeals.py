@@ -27,12 +27,14 @@ def repealed(found):
         ("《甲办法》中有关收费的规定同时废止。", ["甲办法 中有关收费的规定"]),
         ("《甲办法》与本办法不一致的，同时废止。", ["甲办法 与本办法不一致的"]),
         (
-            "下列文件同时废止：\n（一）《甲办法》；\n（二）乙规定（2001年发布）。\n本办法由我局解释。",
+            "下列文件同时废止：\n（一）《甲办法》；\n（二）乙规定（2001年发布）。\n"
+            "本办法由我局解释。",
             ["甲办法", "乙规定"],
         ),
         ("下列文件同时废止：《甲办法》、《乙规定》。", ["甲办法", "乙规定"]),
         (
-            "附件所列文件同时废止。\n附件\n废止文件目录\n序号 | 文件名称 | 文号\n1 | 甲办法 | 财发1号\n2 | 关于收费的通知 | 财发2号",
+            "附件所列文件同时废止。\n附件\n废止文件目录\n序号 | 文件名称 | 文号\n"
+            "1 | 甲办法 | 财发1号\n2 | 关于收费的通知 | 财发2号",
             ["甲办法", "关于收费的通知"],
         ),
         (
@@ -41,6 +43,7 @@ def repealed(found):
         ),
         ("本办法自2020年1月1日起施行，财发〔2010〕1号文同时废止。", ["财发〔2010〕1号"]),
         ("与《甲办法》抵触的规章应当及时废止。", []),
+        ("商标被撤销的，原《商标注册证》作废。", []),
         ("《甲办法》已于2010年废止。", []),
         ("依照《甲办法》取得的许可证同时失效。", []),
         ("《营业执照》逾期未换领的，自动失效。", []),
@@ -64,7 +67,8 @@ def test_chinese(extracted, clause, expected):
             ["Council Regulation (EC) No 40/94"],
         ),
         (
-            "Directive 2004/39/EC, as amended by the acts listed in Annex III, is repealed with effect from 3 January 2017.",
+            "Directive 2004/39/EC, as amended by the acts listed in Annex III, is repealed with "
+            "effect from 3 January 2017.",
             ["Directive 2004/39/EC"],
         ),
         (
@@ -76,7 +80,8 @@ def test_chinese(extracted, clause, expected):
             ["Executive Order 13771", "Executive Order 13777"],
         ),
         (
-            "Executive Order 13100 of May 1, 1998 (Food), and Executive Order 13200 of May 2, 2001 (Drink), are revoked.",
+            "Executive Order 13100 of May 1, 1998 (Food), and Executive Order 13200 of May 2, 2001 "
+            "(Drink), are revoked.",
             ["Executive Order 13100", "Executive Order 13200"],
         ),
         (
@@ -97,21 +102,29 @@ def test_chinese(extracted, clause, expected):
         ("This Policy supersedes the Travel Policy 2021.", ["Travel Policy 2021"]),
         ("Ordinance No. 2019-14 is hereby repealed.", ["Ordinance No. 2019-14"]),
         (
-            "The following are revoked—\n(a) the Dogs Order 2001;\n(b) article 2 of the Cats Order 2002.",
+            "The following are revoked—\n(a) the Dogs Order 2001;\n"
+            "(b) article 2 of the Cats Order 2002.",
             ["Dogs Order 2001", "Cats Order 2002 article 2"],
         ),
         (
-            "The laws listed in the Schedule are repealed to the extent shown.\nSCHEDULE\nNo. | Short title | Extent of repeal\nAct 5 of 1990 | Dogs Act, 1990 | The whole\nAct 6 of 1991 | Cats Act, 1991 | Section 4",
+            "The laws listed in the Schedule are repealed to the extent shown.\nSCHEDULE\n"
+            "No. | Short title | Extent of repeal\nAct 5 of 1990 | Dogs Act, 1990 | The whole\n"
+            "Act 6 of 1991 | Cats Act, 1991 | Section 4",
             ["Dogs Act, 1990", "Cats Act, 1991 Section 4"],
         ),
         (
-            "See the Schedule.\nSchedule 1—Repeals\nDogs Regulations 2001\n1 The whole of the instrument\nRepeal the instrument.",
+            "See the Schedule.\nSchedule 1—Repeals\nDogs Regulations 2001\n"
+            "1 The whole of the instrument\nRepeal the instrument.",
             ["Dogs Regulations 2001"],
         ),
         ("A licence under the Dogs Act 1990 is revoked on conviction.", []),
         ("Any order made under the Dogs Act 1990 is revoked.", []),
         ("If the Dogs Act 1990 is repealed, fees are refunded.", []),
         ("The Dogs Act 1990 is repealed by the Cats Act 1991.", []),
+        (
+            "The following provisions of the Dogs Act 1990 are repealed—\n(a) section 3.",
+            ["Dogs Act 1990 section 3"],
+        ),
         ("Executive Order 13495 remains revoked.", []),
         ("All by-laws that conflict with this By-law are repealed.", []),
     ],
