@@ -33,7 +33,8 @@ def test_a_clause_runs_on_past_headers_and_page_numbers():
             page(1, line("第一条　保险人收到赔偿请求后应当依照本办法", 92, 700),
                  line("第九条的规定及时作出核定，并且在三十日内通知被", 72, 714)),
             page(2, line("保险人。", 72, 150),
-                 line("第二条　本办法自公布之日起施行，旧办法同时", 92, 164), line("废止。", 72, 178)),
+                 line("第二条　本办法自公布之日起施行，旧办法同时", 92, 164),
+                 line("废止。", 72, 178)),
         )
     )  # fmt: skip
     assert ["".join(text.split()) for text in reading.paragraphs] == [
