@@ -1,0 +1,107 @@
+from typing import Annotated, Literal
+from urllib.parse import quote
+
+from fastapi import APIRouter, Form, Query, Response, UploadFile
+from pydantic import Field
+
+from api.callers import Auditor, DomainName, Editor
+from api.runtime import Services
+from graph.store.documents import Document, Status
+from ingestion.tables import template
+from ingestion.uploads import Uploads
+from rules.model import Model
+from workers.queue import enqueue
+
+router = APIRouter(prefix="/v1/domains/{domain}/documents", tags=["documents"])
+
+_BYTES = "application/octet-stream"
+
+
+class Upload(Model):
+    file: UploadFile = Field(description="Word, PDF, HTML, Markdown, text, CSV or XLSX.")
+    published_on: str | None = Field(None, examples=["2024-02-01"])
+    effective_from: str | None = Field(None, examples=["2024-03-01"])
+    region: str | None = Field(None, examples=["上海"])
+
+
+class Download(Response):
+    """Always an attachment, so that an uploaded page can't run as one of ours."""
+
+    media_type = _BYTES
+
+    @classmethod
+    def of(cls, data: bytes, filename: str) -> "Download":
+        disposition = f"attachment; filename*=UTF-8''{quote(filename, safe='')}"
+        headers = {"Content-Disposition": disposition, "X-Content-Type-Options": "nosniff"}
+        return cls(data, headers=headers)
+
+
+def started(domain: str, document: Document) -> Document:
+    """Tells the workers of a document that waits for them."""
+    if document.status == "queued":
+        enqueue("documents.process", domain, document.id)
+    return document
+
+
+@router.post("", status_code=202)
+def upload_document(
+    domain: DomainName,
+    form: Annotated[Upload, Form(media_type="multipart/form-data")],
+    by: Editor,
+    services: Services,
+) -> Document:
+    """The file is stored before the answer. The same bytes again give the same id."""
+    document = Uploads(services.stores).upload(
+        domain,
+        form.file.filename,
+        form.file.file.read(),
+        by,
+        published_on=form.published_on,
+        effective_from=form.effective_from,
+        region=form.region,
+    )
+    return started(domain, document)
+
+
+@router.get("")
+def list_documents(
+    domain: DomainName,
+    _: Auditor,
+    services: Services,
+    status: Annotated[list[Status] | None, Query(description="Default: all.")] = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> list[Document]:
+    """The newest come first."""
+    return Uploads(services.stores).list(domain, status, limit, offset)
+
+
+@router.get("/template", response_class=Download)
+def get_template(
+    domain: DomainName, _: Auditor, services: Services, format: Literal["csv", "xlsx"] = "xlsx"
+) -> Download:
+    """An empty table with the domain's columns, to fill in and upload."""
+    table = template(services.knowledge.latest(domain).domain, format)
+    return Download.of(table, f"{domain}.{format}")
+
+
+@router.get("/{id}")
+def get_document(domain: DomainName, id: str, _: Auditor, services: Services) -> Document:
+    return Uploads(services.stores).get(domain, id)
+
+
+@router.get("/{id}/file", response_class=Download)
+def get_original(domain: DomainName, id: str, _: Auditor, services: Services) -> Download:
+    uploads = Uploads(services.stores)
+    return Download.of(uploads.original(domain, id), uploads.get(domain, id).filename)
+
+
+@router.post("/{id}/retry", status_code=202)
+def retry_document(domain: DomainName, id: str, _: Editor, services: Services) -> Document:
+    """Resumes a failed job, or drafts afresh a document whose draft was rejected."""
+    return started(domain, Uploads(services.stores).retry(domain, id))
+
+
+@router.post("/{id}/cancel")
+def cancel_document(domain: DomainName, id: str, by: Editor, services: Services) -> Document:
+    return Uploads(services.stores).cancel(domain, id, by)

@@ -1,0 +1,159 @@
+"""Uploaded files, and the state of the job that turns each into a draft."""
+
+from dataclasses import dataclass
+from datetime import date
+from hashlib import sha256
+from typing import Any, Literal
+
+from pydantic import Field
+
+from cypher.statements import queries
+from graph.access import Stamp
+from graph.store.database import Reader, Transaction
+from rules.errors import NotFound
+from rules.model import Model
+
+_QUERIES = queries("documents")
+_RESEND_MS = 10_000
+
+Status = Literal["queued", "processing", "drafted", "failed"]
+Stage = Literal["reading", "drafting", "checking"]
+
+
+class Hints(Model):
+    """What the uploader knows. It wins over what the text says."""
+
+    published_on: date | None = None
+    effective_from: date | None = None
+    region: str | None = Field(None, description="A code of the domain's own tree.")
+
+
+class ModelUsage(Model):
+    model: str
+    prompt_version: str
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+
+
+class Document(Model):
+    id: str = Field(description="From the file's bytes, so the same file has the same id.")
+    filename: str
+    size: int
+    uploaded: Stamp
+    hints: Hints = Hints()
+    status: Status = "queued"
+    stage: Stage | None = Field(None, description="Where the job is, or where it stopped.")
+    progress: tuple[int, int] | None = Field(None, description="Parts drafted, and parts in all.")
+    attempts: int = Field(0, description="Since the upload, or the last retry.")
+    title: str | None = None
+    draft_id: str | None = None
+    error: str | None = Field(None, description="Why it failed or, if queued, why it waits.")
+    errors: list[dict[str, Any]] = Field([], description="A table's mistakes, by row and column.")
+    usage: ModelUsage | None = Field(None, description="What a model has spent on it in all.")
+
+
+@dataclass(frozen=True)
+class Locked:
+    document: Document
+    lease: str | None
+    """Names the worker that last took the job."""
+    is_free: bool
+    """No lease or pause is still running."""
+
+
+def id_of(data: bytes) -> str:
+    return f"doc-{sha256(data).hexdigest()[:20]}"
+
+
+def add(transaction: Transaction, domain: str, document: Document, data: bytes) -> Document | None:
+    """Gives the document that these bytes already are, locked, or None if it is new."""
+    if body := transaction.value(_QUERIES["lock_or_create"], domain=domain, id=document.id):
+        return Document.model_validate_json(body)
+    transaction.rows(_QUERIES["keep_original"], domain=domain, id=document.id, bytes=data)
+    save(transaction, domain, document)
+    return None
+
+
+def lock(transaction: Transaction, domain: str, id: str) -> Locked:
+    for row in transaction.rows(_QUERIES["lock"], domain=domain, id=id):
+        return Locked(Document.model_validate_json(row["body"]), row["lease"], row["is_free"])
+    raise _unknown(id)
+
+
+def save(
+    transaction: Transaction,
+    domain: str,
+    document: Document,
+    lease: str | None = None,
+    held_for: float = 0,
+) -> None:
+    """No worker may take the job for `held_for` seconds, by the store's clock."""
+    held_ms = round(held_for * 1000)
+    transaction.rows(
+        _QUERIES["save"],
+        domain=domain,
+        id=document.id,
+        status=document.status,
+        body=document.text_form(),
+        lease=lease,
+        free_in=held_ms,
+        due_in=held_ms or _RESEND_MS,
+    )
+
+
+def overdue(reader: Reader, limit: int = 500) -> list[tuple[str, str]]:
+    """The domain and id of jobs that no worker has. Each is given again only after a pause."""
+    rows = reader.rows(_QUERIES["overdue"], limit=limit, due_in=_RESEND_MS)
+    return [(row["domain"], row["id"]) for row in rows]
+
+
+def get(reader: Reader, domain: str, id: str) -> Document:
+    if body := reader.value(_QUERIES["get"], domain=domain, id=id):
+        return Document.model_validate_json(body)
+    raise _unknown(id)
+
+
+def newest(
+    reader: Reader, domain: str, statuses: list[Status], limit: int, offset: int
+) -> list[Document]:
+    rows = reader.rows(
+        _QUERIES["newest"], domain=domain, statuses=statuses, limit=limit, offset=offset
+    )
+    return [Document.model_validate_json(row["body"]) for row in rows]
+
+
+def original(reader: Reader, domain: str, id: str) -> bytes:
+    if (data := reader.value(_QUERIES["original"], domain=domain, id=id)) is None:
+        raise _unknown(id)
+    return bytes(data)
+
+
+def keep_source(transaction: Transaction, domain: str, id: str, source: str) -> None:
+    transaction.rows(_QUERIES["keep_source"], domain=domain, id=id, body=source)
+
+
+def source_of(reader: Reader, domain: str, id: str) -> str | None:
+    """The reading and the extraction as JSON, which `ingestion.sources` gives a type."""
+    source: str | None = reader.value(_QUERIES["source"], domain=domain, id=id)
+    return source
+
+
+def keep_reply(transaction: Transaction, domain: str, id: str, question: str, reply: str) -> None:
+    transaction.rows(_QUERIES["keep_reply"], domain=domain, id=id, question=question, body=reply)
+
+
+def replies(reader: Reader, domain: str, id: str) -> dict[str, str]:
+    """A model's finished calls, by the hash of what each asked."""
+    rows = reader.rows(_QUERIES["replies"], domain=domain, id=id)
+    return {row["question"]: row["body"] for row in rows}
+
+
+def forget_replies(transaction: Transaction, domain: str, id: str) -> None:
+    transaction.rows(_QUERIES["forget_replies"], domain=domain, id=id)
+
+
+def _unknown(id: str) -> NotFound:
+    return NotFound(f"there is no document {id[:64]!r}")

@@ -1,0 +1,86 @@
+"""A document's territory and scope, in a domain's own terms."""
+
+from dataclasses import dataclass
+
+from ingestion.extraction import Extraction, Found, scope_of
+from rules.domain import Domain
+from rules.model import Condition, Scope
+from rules.regions import region_tree
+from rules.tree import STEP, Tree
+
+_REGION_NAMES = ("region", "地区", "区域", "地域", "territory", "jurisdiction")
+
+
+@dataclass(frozen=True)
+class Territory:
+    dimension: str | None
+    """None if the domain has no tree of places."""
+    codes: list[str]
+    """A place that the tree lacks keeps its built-in code, which is an error until it is mended."""
+    unplaced: list[Found[str]]
+    """The places that the domain can't express."""
+
+
+def region_dimension(domain: Domain) -> str | None:
+    dimensions = domain.definition.dimensions
+    presets = (name for name in domain.trees if dimensions[name].preset == "regions")
+    named = (name for name in domain.trees if name.casefold() in _REGION_NAMES)
+    return next(named, None) or next(presets, None)
+
+
+def territory_in(extraction: Extraction, domain: Domain) -> Territory:
+    places = extraction.places or ([extraction.region] if extraction.region else [])
+    dimension = region_dimension(domain)
+    if dimension is None:
+        return Territory(None, [], places)
+    tree = domain.trees[dimension]
+    found = [(place, _codes(place.value, tree)) for place in places]
+    codes = [code for place, known in found for code in known or [place.value]]
+    unplaced = [place for place, known in found if not known]
+    return Territory(dimension, list(dict.fromkeys(codes)), unplaced)
+
+
+def document_scope(extraction: Extraction, domain: Domain) -> Scope:
+    """The territory, and what the clauses on applicability add to it."""
+    territory = territory_in(extraction, domain)
+    where = {}
+    if territory.dimension and territory.codes:
+        where[territory.dimension] = Condition.model_validate({"in": territory.codes})
+    boxes = [where | found.value for found in scope_of(extraction, domain)] or [where]
+    return [box for box in boxes if box]
+
+
+def _codes(place: str, tree: Tree) -> list[str]:
+    """The place itself or, in a tree that starts below it, the highest places within it."""
+    if code := _counterpart(place, tree):
+        return [code]
+    world = region_tree()
+    if place not in world.values:
+        return []
+    within, level = [], list(world.children.get(place, ()))
+    while level:
+        found = {each: _counterpart(each, tree) for each in level}
+        within += filter(None, found.values())
+        level = [c for each in level if not found[each] for c in world.children.get(each, ())]
+    paths = [tree.paths[code] for code in within]
+    return [code for code in within if sum(tree.paths[code].startswith(p) for p in paths) == 1]
+
+
+def _counterpart(place: str, tree: Tree) -> str | None:
+    """By code, or by a name that means this place alone: 朝阳区 is in Beijing and in Changchun."""
+    if place in tree.values:
+        return place
+    world = region_tree()
+    for name in (place, *(world.values[place].aliases if place in world.values else ())):
+        codes = tree.matches(name)
+        if len(codes) == 1 and (
+            world.matches(name) == [place] or _same_parent(place, codes[0], tree)
+        ):
+            return codes[0]
+    return None
+
+
+def _same_parent(place: str, code: str, tree: Tree) -> bool:
+    parent = region_tree().values[place].parent if place in region_tree().values else None
+    holder = parent and _counterpart(parent, tree)
+    return bool(holder) and holder in tree.paths[code].split(STEP)[:-2]
