@@ -11,7 +11,8 @@ from ingestion.reading.prose import opens_provision, tidy
 _EDGE = 0.17
 _RIM = 0.08
 _DEPTH = 4
-_DRIFT = 20
+_DRIFT = 48
+"""In points. Scanned pages don't all sit at one height."""
 _PAGE_NUMBER = re.compile(
     r"[-–—－] ?(\d{1,4}|[ivxIVX]+) ?[-–—－]|(?i:page) \d+( of \d+)?|第 ?\d+ ?页.{0,3}(共 ?\d+ ?页)?"
 )
