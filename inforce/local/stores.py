@@ -61,7 +61,8 @@ def _neo4j(supervisor: Supervisor, settings: LocalSettings) -> tuple[Child, dict
     child = Child(
         "neo4j",
         [
-            *(java, heap, *JAVA_OPTIONS, *_class_archive(java, heap, jars), "-cp", jars / "*"),
+            java,
+            *(heap, *JAVA_OPTIONS, *_class_archive(java, heap, jars), "-cp", f"{jars}/*"),
             "org.neo4j.server.CommunityEntryPoint",
             *("--home-dir=neo4j", "--config-dir=neo4j/conf", "--console-mode"),
         ],
