@@ -1,0 +1,87 @@
+"""What holds for every page: its security headers, and that a failure is a page too."""
+
+import logging
+from collections.abc import Callable, Coroutine
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from anyio import to_thread
+from fastapi import APIRouter, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+
+from api.pages.shell.visit import HOME, Visit
+from rules.errors import Forbidden, InForceError, Invalid, Unauthenticated, Unavailable
+from rules.validation import described
+
+_log = logging.getLogger(__name__)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def page_router(prefix: str = "") -> APIRouter:
+    return APIRouter(prefix=HOME + prefix, route_class=_PageRoute, include_in_schema=False)
+
+
+class _PageRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def page(request: Request) -> Response:
+            try:
+                _refuse_other_sites(request)
+                response = await handle(request)
+            except Exception as error:
+                response = await to_thread.run_sync(_failure, Visit(request), _explained(error))
+            if response.status_code == 303 and "x-inforce-form" in request.headers:
+                response.status_code = 200  # The script that sent the form goes to `Location`.
+            for name, value in _HEADERS.items():
+                response.headers.setdefault(name, value)
+            return response
+
+        return page
+
+
+def _refuse_other_sites(request: Request) -> None:
+    """This also guards the forms that come before a session, and so have no CSRF token."""
+    if request.method in ("GET", "HEAD"):
+        return
+    site, origin = request.headers.get("sec-fetch-site"), request.headers.get("origin")
+    same_host = not origin or urlsplit(origin).netloc == request.headers.get("host")
+    if not (site == "same-origin" if site else same_host):
+        raise Forbidden("this form was sent from another site")
+
+
+def _explained(error: Exception) -> InForceError:
+    match error:
+        case InForceError():
+            return error
+        case RequestValidationError() | ValidationError():
+            return described(error.errors())
+        case HTTPException(__cause__=InForceError() as cause):
+            return cause
+        case HTTPException():
+            return Invalid(error.detail)
+    _log.error("A page failed", exc_info=error)
+    return InForceError("InForce failed; its log has the cause")
+
+
+def _failure(visit: Visit, error: InForceError) -> Response:
+    try:
+        is_page = visit.request.method == "GET" and "x-inforce-part" not in visit.request.headers
+        if isinstance(error, Unauthenticated) and is_page and not visit.signed_in:
+            return visit.redirect(f"{HOME}/-/sign-in?{urlencode({'next': visit.here()})}")
+        return visit.render("error.html", error.status, error=error)
+    except Unavailable:
+        visit.signed_in = None  # The navigation needs Neo4j, so the page goes without it.
+        return visit.render("error.html", error.status, error=error)

@@ -1,0 +1,183 @@
+"""One request for a page: who makes it, in which language and domain, and how it is answered."""
+
+import hmac
+import re
+from datetime import UTC, datetime, tzinfo
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, unquote, urlencode
+
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from markupsafe import Markup, escape
+
+from api.pages.shell.language import day_in_words, pattern, preferred
+from api.pages.shell.templating import environment
+from api.runtime import Runtime
+from graph.access import Principal, Role
+from graph.store import sessions
+from graph.store.domains import domain_names
+from rules.domain import Language
+from rules.errors import Unauthenticated
+
+HOME = "/app"
+_YEAR = 365 * 24 * 3600
+_OUR_PAGE = re.compile(r"/app([/?][^\s\\]*)?")
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.services: Runtime = request.app.state.runtime
+
+    # Who
+
+    @cached_property
+    def signed_in(self) -> Principal | None:
+        token = self._cookie("session")
+        return sessions.holder(self.services.stores.home, token, self._admin) if token else None
+
+    @property
+    def who(self) -> Principal:
+        if self.signed_in is None:
+            raise Unauthenticated("your session has ended; sign in again")
+        return self.signed_in
+
+    def may(self, role: str) -> bool:
+        return self.who.may(Role(role), self.request.path_params.get("domain"))
+
+    @property
+    def address(self) -> str:
+        return self.request.client.host if self.request.client else ""
+
+    @property
+    def csrf_token(self) -> str:
+        return hmac.digest(self._cookie("session").encode(), b"csrf", "sha256").hex()
+
+    def sign_in(self, who: Principal, next: str = HOME, notice: str | None = None) -> Response:
+        """Starts a session. The caller has established that this is who they are."""
+        who.require(Role.AUDITOR)
+        self._end_session()
+        response = self.redirect(next, notice)
+        token = sessions.start(self.services.stores.home, who, self._admin)
+        self._set_cookie(response, "session", token)
+        return response
+
+    def sign_out(self) -> Response:
+        self._end_session()
+        response = self.redirect(f"{HOME}/-/sign-in")
+        self._set_cookie(response, "session", "", max_age=0)
+        return response
+
+    def _end_session(self) -> None:
+        if token := self._cookie("session"):
+            sessions.end(self.services.stores.home, token)
+
+    @property
+    def _admin(self) -> str | None:
+        token = self.services.settings.admin_token
+        return token.get_secret_value() if token else None
+
+    # Where
+
+    @cached_property
+    def domains(self) -> list[str]:
+        names = domain_names(self.services.stores)
+        return [name for name in names if self.who.may(Role.AUDITOR, name)]
+
+    @cached_property
+    def domain(self) -> str | None:
+        """The one in the address, or else the one last visited."""
+        wanted = (self.request.path_params.get("domain"), self._cookie("domain"), *self.domains)
+        return next((name for name in wanted if name in self.domains), None)
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        return self.services.knowledge.head(self.domain).domain.zone if self.domain else UTC
+
+    def url(self, *parts: object, **query: object) -> str:
+        """Of a page in this domain. Each part is quoted, and an empty parameter is left out."""
+        path = "/".join(quote(str(part), safe="") for part in (self.domain, *parts))
+        return f"{HOME}/{path}{_query(query)}"
+
+    def here(self, **query: object) -> str:
+        """This page, with some of its parameters changed."""
+        given = self.request.query_params
+        kept = {name: given.getlist(name) for name in given}
+        return quote(self.request.scope["path"]) + _query(kept | query)
+
+    # In which words
+
+    @cached_property
+    def language(self) -> Language:
+        return preferred(
+            self._cookie("language") or self.request.headers.get("accept-language", "")
+        )
+
+    def switch_language(self, language: Language, next: str) -> Response:
+        response = self.redirect(next)
+        self._set_cookie(response, "language", language, _YEAR)
+        return response
+
+    def _(self, text: str, /, **values: Any) -> str:
+        found = pattern(text, self.language, "shell", values)
+        return found.format(**values) if values else found
+
+    def day(self, moment: str) -> str:
+        return day_in_words(moment, self.language)
+
+    def when(self, at: datetime) -> str:
+        return f"{at.astimezone(self.zone):%Y-%m-%d %H:%M}"
+
+    # The answer
+
+    def render(self, template: str, /, status_code: int = 200, **context: Any) -> Response:
+        section = template.partition("/")[0]
+
+        def translate(text: str, /, **values: Any) -> Markup:
+            found = escape(pattern(text, self.language, section, values))
+            return found.format(**values) if values else found
+
+        # A part of a page has nowhere to show a notice, so leaves it for the next whole one.
+        notice = "" if "x-inforce-part" in self.request.headers else self._cookie("notice")
+        shared = {"visit": self, "who": self.signed_in, "section": section, "notice": notice}
+        calls = {
+            "_": translate,
+            "url": self.url,
+            "may": self.may,
+            "day": self.day,
+            "when": self.when,
+        }
+        html = environment.get_template(template).render(shared | calls | context)
+        response = HTMLResponse(html, status_code)
+        if notice:
+            self._set_cookie(response, "notice", "", max_age=0)
+        if status_code == 200 and (domain := self.request.path_params.get("domain")):
+            self._set_cookie(response, "domain", domain, _YEAR)
+        return response
+
+    def redirect(self, url: str, notice: str | None = None) -> Response:
+        """Only ever to one of our pages. The notice is shown there, once."""
+        response = RedirectResponse(url if _OUR_PAGE.fullmatch(url) else HOME, 303)
+        if notice:
+            self._set_cookie(response, "notice", notice[:300], max_age=60)
+        return response
+
+    def _cookie(self, name: str) -> str:
+        return unquote(self.request.cookies.get(self._cookie_name(name), ""))
+
+    def _set_cookie(
+        self, response: Response, name: str, value: str, max_age: int | None = None
+    ) -> None:
+        secure = self.request.url.scheme == "https"
+        name = self._cookie_name(name)
+        response.set_cookie(name, quote(value), max_age, path=HOME, secure=secure, httponly=True)
+
+    def _cookie_name(self, name: str) -> str:
+        """Browsers share cookies between ports, and several instances can run side by side."""
+        return f"inforce_{name}{self.request.url.port or ''}"
+
+
+def _query(parameters: dict[str, Any]) -> str:
+    given = {name: value for name, value in parameters.items() if value not in (None, "", [])}
+    return f"?{urlencode(given, doseq=True)}" if given else ""

@@ -1,0 +1,43 @@
+from fastapi import APIRouter
+
+from api.callers import Admin
+from api.runtime import Services
+from graph import people
+from graph.access import Grant
+from graph.people import NewPerson, Password
+from graph.store.people import Person
+from rules.model import Model
+
+router = APIRouter(prefix="/v1/people", tags=["people"])
+
+
+class NewPassword(Model):
+    password: Password
+
+
+@router.post("", status_code=201)
+def add_person(body: NewPerson, admin: Admin, services: Services) -> Person:
+    return people.add_person(services.stores.home, body, admin)
+
+
+@router.get("")
+def list_people(admin: Admin, services: Services) -> list[Person]:
+    return people.people_managed_by(services.stores.home, admin)
+
+
+@router.put("/{id}")
+def change_access(id: str, grant: Grant, admin: Admin, services: Services) -> Person:
+    """Also brings back an account that was revoked."""
+    return people.change_access(services.stores.home, id, grant, admin)
+
+
+@router.put("/{id}/password", status_code=204)
+def reset_password(id: str, body: NewPassword, admin: Admin, services: Services) -> None:
+    """Signs the person out everywhere."""
+    people.reset_password(services.stores.home, id, body.password.get_secret_value(), admin)
+
+
+@router.delete("/{id}", status_code=204)
+def revoke_person(id: str, admin: Admin, services: Services) -> None:
+    """The account stays on record, since the change log names it."""
+    people.revoke_person(services.stores.home, id, admin)

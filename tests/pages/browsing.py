@@ -1,0 +1,33 @@
+"""The web app, as tests use it."""
+
+import os
+import shutil
+
+from axe_playwright_python.sync_playwright import Axe
+
+LAPTOP = {"width": 1366, "height": 850}
+NARROW = {"width": 390, "height": 800}
+
+
+def launch(playwright):
+    """None where no Chromium is installed."""
+    names = (os.environ.get("INFORCE_TEST_CHROMIUM", ""), "chromium", "chromium-browser")
+    path = next(filter(None, map(shutil.which, names)), None)
+    return path and playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+def sign_in(context, token):
+    response = context.request.post("/app/-/sign-in/key", form={"key": token}, max_redirects=0)
+    assert response.status == 303, response.text()
+
+
+def assert_accessible(page):
+    """No serious or critical finding by axe, and nothing that makes the page scroll sideways."""
+    found = Axe().run(page).response["violations"]
+    serious = [
+        (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
+        for violation in found
+        if violation["impact"] in ("serious", "critical")
+    ]
+    assert not serious, serious
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
