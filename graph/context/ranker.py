@@ -14,7 +14,7 @@ from graph.ranking import TextIndex
 
 _QUICK_CARDS = 100
 _KEPT_FROM = 500
-_MOST_KEPT = 32
+_MOST_KEPT_ROWS = 300_000
 
 
 class WouldBlock(Exception):
@@ -54,8 +54,17 @@ class Ranker:
             self._add(unindexed, may_block=may_block)
         pool = Pool(groups, self._index)
         if len(pool.costs) >= _KEPT_FROM:
-            self._pools = dict([*self._pools.items(), (groups, pool)][-_MOST_KEPT:])
+            self._keep(groups, pool)
         return pool
+
+    def _keep(self, groups: tuple[Group, ...], pool: Pool) -> None:
+        """Large sets of rules recur, and preparing one costs as much as many queries."""
+        kept, rows = {groups: pool}, len(pool.costs)
+        for key, earlier in self._pools.items():
+            rows += len(earlier.costs)
+            if rows <= _MOST_KEPT_ROWS:
+                kept[key] = earlier
+        self._pools = kept
 
     def _add(self, groups: list[Group], *, may_block: bool) -> None:
         is_long = sum(len(group.cards) for group in groups) > _QUICK_CARDS

@@ -1,0 +1,135 @@
+import json
+from typing import Any, BinaryIO
+
+import click
+
+from inforce.client import Client, connected, echo_json, echo_table, json_option, printable, route
+
+_CONFIRMATIONS = ("effective_date", "scope", "conflicts")
+_MOST_SHOWN = 20
+
+
+@click.group("drafts")
+def command() -> None:
+    """Submit, read, edit, approve and reject drafts."""
+
+
+@command.command("list")
+@click.argument("domain")
+@click.option("--status", multiple=True, type=click.Choice(["pending", "approved", "rejected"]))
+@json_option
+@connected
+def list_drafts(client: Client, domain: str, status: tuple[str, ...], as_json: bool) -> None:
+    """List drafts; by default the pending ones, by how soon they take effect."""
+    drafts = client.call("GET", route(domain, "drafts"), params={"status": list(status)})
+    fields = ("id", "status", "effective_from", "rule_count", "error_count", "warning_count")
+    rows = ([draft[field] for field in (*fields, "title")] for draft in drafts)
+    columns = ("id", "status", "effective", "rules", "errors", "warnings", "title")
+    echo_json(drafts) if as_json else echo_table(columns, rows)
+
+
+@command.command()
+@click.argument("domain")
+@click.argument("id")
+@click.option("--cypher", is_flag=True, help="Print all of its Cypher, and nothing else.")
+@json_option
+@connected
+def show(client: Client, domain: str, id: str, cypher: bool, as_json: bool) -> None:
+    """Show a draft and its findings."""
+    draft = client.call("GET", route(domain, "drafts", id))
+    click.echo(draft["cypher"]) if cypher else _echo(draft, as_json)
+
+
+@command.command()
+@click.argument("domain")
+@click.argument("file", type=click.File("rb"))
+@click.option("--replace", "id", help="Edit this draft, rather than make a new one.")
+@json_option
+@connected
+def submit(client: Client, domain: str, file: BinaryIO, id: str | None, as_json: bool) -> None:
+    """Make a draft from a file of Cypher, or from a change set in JSON."""
+    body = _submission(file)
+    if id:
+        path = route(domain, "drafts", id)
+        draft = client.call("PUT", path, body | {"digest": client.call("GET", path)["digest"]})
+    else:
+        draft = client.call("POST", route(domain, "drafts"), body)
+    _echo(draft, as_json)
+
+
+def _submission(file: BinaryIO) -> dict[str, Any]:
+    from ingestion.reading.decoding import decode
+
+    text = decode(file.read()).strip()
+    try:
+        return {"changes": json.loads(text)} if text.startswith("{") else {"cypher": text}
+    except (ValueError, RecursionError) as error:
+        raise click.ClickException(f"{file.name} is not valid JSON: {error}") from None
+
+
+@command.command()
+@click.argument("domain")
+@click.argument("id")
+@click.option("--digest", help="Of the draft as you read it. Default: as it is now.")
+@click.option("--confirm", help=f"{','.join(_CONFIRMATIONS)}. Without it you are asked.")
+@json_option
+@connected
+def approve(
+    client: Client, domain: str, id: str, digest: str | None, confirm: str | None, as_json: bool
+) -> None:
+    """Approve a draft, which makes it the domain's next revision."""
+    draft = client.call("GET", route(domain, "drafts", id))
+    if confirm is None:
+        click.echo(_summary(draft), err=True)
+        for name in _CONFIRMATIONS:
+            click.confirm(f"Do you confirm its {name.replace('_', ' ')}?", abort=True, err=True)
+    confirmed = _CONFIRMATIONS if confirm is None else [name.strip() for name in confirm.split(",")]
+    decision = {"digest": digest or draft["digest"], "confirm": confirmed}
+    approved = client.call("POST", route(domain, "drafts", id, "approve"), decision)
+    echo_json(approved) if as_json else click.echo(f"Approved as revision {approved['revision']}.")
+
+
+@command.command()
+@click.argument("domain")
+@click.argument("id")
+@click.option("--reason", required=True)
+@json_option
+@connected
+def reject(client: Client, domain: str, id: str, reason: str, as_json: bool) -> None:
+    """Reject a draft."""
+    draft = client.call("POST", route(domain, "drafts", id, "reject"), {"reason": reason})
+    echo_json(draft) if as_json else click.echo(f"Rejected {id}.")
+
+
+def _echo(draft: dict[str, Any], as_json: bool) -> None:
+    echo_json(draft) if as_json else click.echo(_summary(draft))
+
+
+def _summary(draft: dict[str, Any]) -> str:
+    """Enough to confirm by: what has a date or a scope of its own, the edges, and the findings."""
+    changes = draft["changes"]
+    entries = [*changes["instruments"], *changes["rules"], *changes["correct"]]
+    own_terms = [
+        f"{entry['id']}: from {entry.get('effective_from', '(not given)') or '(not commenced)'}"
+        + (f" to {entry['effective_to']}" if "effective_to" in entry else "")
+        + f", scope {entry.get('scope') or 'everywhere'}"
+        for entry in entries
+        if entry.keys() & {"effective_from", "effective_to", "scope"} or "instrument" not in entry
+    ]
+    edges = [f"{edge['by']} repeals {edge['rule']}" for edge in changes["repeals"]]
+    edges += [f"{edge['winner']} overrides {edge['loser']}" for edge in changes["overrides"]]
+    edges += [f"{id} is withdrawn" for id in changes["withdraw"]]
+    edges += [f"dropped: {edge}" for edge in (*changes["drop_repeals"], *changes["drop_overrides"])]
+    findings = sorted("{severity} {code}: {message}".format(**f) for f in draft["findings"])
+    lines = [
+        f"{draft['id']} ({draft['status']}): {draft['title'] or 'untitled'}",
+        f"{draft['rule_count']} rules, drafted by {draft['drafter']}; digest {draft['digest']}",
+    ]
+    for heading, items in (("Dates and scopes", own_terms), ("Conflicts", edges)):
+        lines += _section(heading, items)
+    return printable("\n".join([*lines, *_section("Findings", findings)]))
+
+
+def _section(heading: str, items: list[str]) -> list[str]:
+    more = [f"and {len(items) - _MOST_SHOWN} more; see --json"] if items[_MOST_SHOWN:] else []
+    return [f"{heading}:", *(f"  {item}" for item in items[:_MOST_SHOWN] + more or ["none"])]

@@ -1,0 +1,61 @@
+"""What the context endpoint asks of Neo4j, read from the plans of the statements that it sends."""
+
+from graph.index.seeks import seek
+from graph.store.domains import read_head
+from rules.cases import cases_of
+from rules.moments import span
+from tests.client import rule
+
+
+class Profiling:
+    """Passes statements on to the database, and keeps the steps of their plans."""
+
+    def __init__(self, database):
+        self.database, self.steps = database, []
+
+    def value(self, query, **parameters):
+        plans = [self.database.plan(query, **parameters)]
+        while plans:
+            self.steps.append(plans.pop())
+            plans += self.steps[-1].get("children", ())
+        return self.database.value(query, **parameters)
+
+
+def profile(database, name, facts):
+    head, profiling = read_head(database, name), Profiling(database)
+    cases = cases_of(head.domain, facts, span("2024-01-01", head.domain.zone))
+    candidates = seek(profiling, head, head.revision, cases)
+    found = {card.id for group in (*candidates.closed, *candidates.open) for card in group.cards}
+    return found, profiling.steps
+
+
+def scoped(id, region, vin, **fields):
+    return rule(id, scope=[{"region": {"in": [region]}, "vin": {"in": [vin]}}], **fields)
+
+
+def test_candidates_come_from_composite_seeks_whose_cost_ignores_other_rules(domain, database):
+    domain.commit(rules=[scoped("city", "440300", "EV0"), scoped("province", "CN-GD", "EV0")])
+    requests = [
+        {"region": "深圳", "vin": "EV01"},
+        {"region": "广东", "vin": "EV01"},
+        {"region": "深圳"},
+    ]
+    few = [profile(database, domain.name, facts) for facts in requests]
+    elsewhere = [scoped(f"bj{n}", "CN-BJ", f"{n:03}") for n in range(500)]
+    expired = [scoped(f"x{n}", "CN-GD", "EV0", effective_to="2021-01-01") for n in range(500)]
+    domain.commit(rules=elsewhere + expired[:1])
+    many = [profile(database, domain.name, facts) for facts in requests]
+    domain.commit(rules=expired[1:])
+    closed_found, closed_steps = profile(database, domain.name, requests[0])
+
+    def hits(steps):
+        return sum(step["dbHits"] for step in steps)
+
+    for (found, steps), (found_later, steps_later) in zip(few, many, strict=True):
+        assert found == found_later == {"city", "province"}
+        assert hits(steps_later) <= hits(steps) + 5
+        operators = [step["operatorType"] for step in steps_later]
+        assert not [operator for operator in operators if "Scan" in operator]
+        seeks = [step for step in steps_later if "NodeIndexSeek" in step["operatorType"]]
+        assert seeks and all("(domain, key, ends)" in step["args"]["Details"] for step in seeks)
+    assert (closed_found, hits(closed_steps)) == (few[0][0], hits(few[0][1]))
