@@ -27,6 +27,10 @@ _BREAK = {
 _QUOTED_ZH = re.compile(r"(?:^|(?<=[：:为]))[“\"][^”\"]*(?:[”\"]|$)")
 _OPENS_QUOTE = re.compile(r"[‘“'\"](?![^’”'\"]{1,80}[’”'\"] )")
 _CLOSES_QUOTE = re.compile(r"[’”'\"][.;,。；]?(?: and)?$")
+_CAPTION = re.compile(
+    r"^(?:【[^】]{1,30}】|[(（][\u4e00-\u9fff]{2,12}[)）]|[\u4e00-\u9fff]{2,8}[\s：])\s*"
+    r"(?=本|《.*废止)"
+)
 _BARE_SUBJECT = re.compile(r"((?:This|These) [A-Z][\w-]+(?: shall)?) ?[:—–-]")
 _LIST_TAIL = re.compile(r"[;,](?: and)?$")
 _END_OF_HEADER = re.compile(r"SUPPLEMENTARY INFORMATION|(?i:whereas\b|having regard)")
@@ -122,7 +126,7 @@ def _clauses(
 ) -> Iterator[Clause]:
     for line in lines:
         for words in _sentences(line, language):
-            text = words
+            text = _CAPTION.sub("", words) if place == "article" else words
             for _ in range(3):  # (1) (a) …
                 if label := LIST_LABEL.match(text):
                     text, listed = text[label.end() :].lstrip(" \n\u3000—"), True

@@ -50,7 +50,7 @@ _ENDS = re.compile(
     r"(?:until|through|(?<=\d )to|for(?= \S+ \S)))\b"
 )
 _GENERALLY = re.compile(
-    r"\b(?:for all (?:other|remaining) purposes|otherwise|in (?:all|any) other \w+)\b"
+    r"\b(?:for all (?:other|remaining) purposes|otherwise|the remainder|in (?:all|any) other \w+)\b"
 )
 _PURPOSES = re.compile(r"for the purposes? of (?P<part>.{3,120}?),? (?P<when>(?:on|at) .+)")
 _LIMITED = re.compile(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import takewhile
 
 from ingestion.extraction.citations import masked
 from ingestion.extraction.clauses import header, plain
@@ -136,7 +137,7 @@ def _amendment(events: list[_Event]) -> Found[Amendment]:
 
 def _signature(document: Outline) -> Found[date] | None:
     covering = [line for line in reversed(document.front) if is_dateline(line)]
-    closing = [line for line in document.back[:12] if is_dateline(line)]
+    closing = [line for line in takewhile(_is_signature, document.back[:12]) if is_dateline(line)]
     has_cover = any(
         re.search("印发|公布|发布", line) for line in filter(is_sentence, document.front)
     )
@@ -144,6 +145,11 @@ def _signature(document: Outline) -> Found[date] | None:
         if day := first_date(plain(line, "zh")):
             return Found(value=day, quote=line, inferred=True)
     return None
+
+
+def _is_signature(line: str) -> bool:
+    """What follows these words on a web page is the site's, dates included."""
+    return not re.search("^相关|版权|主办|承办|ICP|[上下]一篇|责任编辑", line)
 
 
 def _english(document: Outline, margins: Sequence[str]) -> History:

@@ -15,8 +15,8 @@ from ingestion.extraction.results import Language
 from ingestion.extraction.shapes import ends_body, is_sentence, opens_annex
 
 _CROSS_REFERENCE = (
-    r"第|[、，,。；至和及与或的]|中[的第规所关“]|所[称列述规指]|规定|修改|改为|增加|删"
-    r"|[(（]\S{1,3}[)）]项"
+    r"[至和及与或]?第.{1,8}?[条款项]|[、，,。；的]|[至和及与或]本[法条办规]|中[的第规所关“]|所[称列述规指]"
+    r"|规定[的，,。处]|修改为|改为|增加一|删[去除]|[(（]\S{1,3}[)）]项"
 )
 ARTICLE_ZH = (
     rf"(?P<number>第\s*(?P<n>{NUMBER_ZH})\s*条(?:之(?P<sub>{CHINESE}))?)"

@@ -20,6 +20,7 @@ from ingestion.extraction.shapes import (
 
 _ARTICLE = re.compile(ARTICLE_ZH)
 _RUN_IN = re.compile(rf"第(?P<n>{NUMBER_ZH})(?P<unit>[条章节])")
+_CITES = re.compile(r"(?:[依按参]照|[根依]据|违反|适用|本\w{1,3}|[》、，,和及至将的])$")
 _DELETED = re.compile(
     r"[\[(（]?\s*(?:已?(?:删去|删除|废止)|(?:Repealed|Revoked|Reserved|Deleted|Omitted)\b"
     r"(?:,[^\]\n]{0,80}(?=\]))?)\.?\s*[\])）]?[.。]?|[. \n…]+",
@@ -62,7 +63,9 @@ def _unrun(paragraphs: Sequence[str]) -> Iterator[str]:
         start = 0
         for match in _RUN_IN.finditer(paragraph):
             at, unit, n = match.start(), match["unit"], number(match["n"])
-            if at == 0 or (n in (last[unit] + 1, 1) and _runs_in(paragraph, start, match)):
+            if at == 0 or (
+                (n == 1 or 0 <= n - last[unit] <= 2) and _runs_in(paragraph, start, match)
+            ):
                 yield from filter(None, [paragraph[start:at].strip()])
                 start, last[unit] = at, n
         yield paragraph[start:].strip()
@@ -72,12 +75,12 @@ def _runs_in(paragraph: str, start: int, match: re.Match[str]) -> bool:
     before = paragraph[max(start, match.start() - 300) : match.start()].rstrip()
     if before.rfind("“") > before.rfind("”"):
         return False
-    is_spaced = paragraph[match.end() : match.end() + 1].isspace()
+    is_spaced = bool(re.match(r"(?:之.)?\s", paragraph[match.end() : match.end() + 3]))
     if match["unit"] == "条" and not _ARTICLE.match(paragraph, match.start()):
         return False
     if before.endswith("。"):
         return is_spaced or match["unit"] == "条"
-    return is_spaced and (before.endswith(("）", ")")) or division(before) is not None)
+    return is_spaced and (division(before) is not None or not _CITES.search(before[-4:]))
 
 
 def _end_of_preamble(lines: Sequence[str]) -> int:
@@ -115,16 +118,18 @@ def _end_of_body(lines: Sequence[str], start: int) -> int:
 
 def _add_articles(result: Outline, lines: list[str], markers: list[Marker]) -> None:
     above: dict[str, tuple[int, str]] = {}
-    # Where the first number is followed by text rather than by a caption, captions come before.
-    captions_lead = result.language == "en" and not _own_caption(_body(lines, markers, 0))
-    _, leading = _split_headings(result.front, captions_lead, keep=0)
+    # English captions may stand before the number. Before a first article that has its own,
+    # the line is more likely the title.
+    captions_lead = result.language == "en"
+    first_is_bare = captions_lead and not _own_caption(_body(lines, markers, 0))
+    _, leading = _split_headings(result.front, first_is_bare, keep=0)
     for position, marker in enumerate(markers):
         captions = _enter_divisions(above, leading)
         body = _body(lines, markers, position)
         is_last = marker is markers[-1]
         body, leading = (body, []) if is_last else _split_headings(body, captions_lead, keep=1)
         if result.language == "en" and _own_caption(body):
-            captions = [body.pop(0).removesuffix(".")]
+            captions = list(dict.fromkeys([*captions, body.pop(0).removesuffix(".")]))
         text = "\n".join(body)
         result.divisions[marker.key] = {level: n for level, (n, _) in above.items()}
         result.articles.append(
@@ -159,9 +164,10 @@ def _split_headings(body: list[str], captions_lead: bool, keep: int) -> tuple[li
         run -= 1
     divisions = [at for at in range(run, len(body)) if division(body[at])]
     cut = divisions[0] if divisions else len(body)
-    ends_a_list = run and body[run - 1].endswith((":", "—")) and keep
+    ends_a_list = keep and body and not body[run - 1].rstrip("”’\"')] ").endswith(".")
     if captions_lead and not divisions and not ends_a_list and len(body) > 1:
         cut = max(run, len(body) - (2 if keep else 1))
+        cut = len(body) if any(map(_DUTY.search, body[cut:])) else cut
     return body[:cut], body[cut:]
 
 

@@ -41,7 +41,7 @@ def is_caption(line: str) -> bool:
     """Short, unpunctuated, and no part of a list or a table."""
     is_plain = not (is_sentence(line) or LIST_LABEL.match(line) or " | " in line)
     longest = 160 if line[:1].isascii() else 40
-    return is_plain and 0 < len(line) <= longest and not line[0].islower() and line[-1] not in ",，"
+    return is_plain and 1 < len(line) <= longest and not line[0].islower() and line[-1] not in ",，"
 
 
 def opens_annex(line: str) -> str | None:

@@ -30,7 +30,7 @@ _CLOCK = re.compile(
     r"(?:at )?(\d\d?)(?:[.:](\d\d))? ?([ap])\.?m\b\.?(?: [\w .]{2,25}? time,?| [A-Z]{3})?"
 )
 _LEAD = re.compile(
-    r"(?:\W|(?:with effect|as|on|upon|from|and|after(?= the (?:end|expir))|of|at|the)\b)*"
+    r"(?:\W|(?:with effect|as|on|upon|when|from|and|after(?= the (?:end|expir))|of|at|the)\b)*"
 )
 _WEEKDAY = r"(?:[a-z]{3,6}day,? (?:the )?)?"
 _DATED_EN = re.compile(rf"(?:(?:start|beginning) of )?{_WEEKDAY}{DATE_EN}")

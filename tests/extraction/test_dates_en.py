@@ -43,6 +43,12 @@ def act(extracted):
             "With the exception of Article 2, this Regulation shall apply from 1 May 2023.",
             "2023-05-01",
         ),
+        ("This Order is effective when signed.", "2023-01-03"),
+        (
+            "This Act comes into force as follows—\n(a) Part 1 on 1 May 2023;\n"
+            "(b) the remainder, on 1 July 2023.",
+            "2023-07-01",
+        ),
         ("This Act commences on 1 July 2023.", "2023-07-01"),
         ("This act shall take effect July 1, 2023.", "2023-07-01"),
         ("This rule is effective as of Sept. 5, 2023.", "2023-09-05"),

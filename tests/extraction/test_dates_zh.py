@@ -39,6 +39,9 @@ def measures(extracted):
         ("自2023年5月1日起，本办法正式施行。", "2023-05-01"),
         ("本办法的施行日期为2023年5月1日。", "2023-05-01"),
         ("本办法除第二条外，自2023年5月1日起施行。", "2023-05-01"),
+        ("【施行日期】本办法自2023年5月1日起施行。", "2023-05-01"),
+        ("（施行日期）本办法自2023年5月1日起施行。", "2023-05-01"),
+        ("其他事项：本办法自2023年5月1日起施行。", "2023-05-01"),
         ("本办法自公布之日起施行。", "2023-03-01"),
         ("本办法自印发之日起执行。", "2023-03-01"),
         ("本办法公布之日起施行。", "2023-03-01"),
@@ -139,6 +142,10 @@ def test_thirty_days_after_is_left_to_the_reviewer_with_both_counts(measures, wo
 def test_publication(measures, header, expected, inferred):
     start = measures("本办法自公布之日起施行。", header).effective_from
     assert (day(start), start and start.inferred) == (expected, inferred)
+
+
+def test_a_sites_footer_is_no_signature(measures):
+    assert measures("本办法自公布之日起施行。\n版权所有\n2026年1月5日", "").effective_from is None
 
 
 def test_the_uploader_may_give_the_day_of_publication(measures):
