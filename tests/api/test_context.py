@@ -35,7 +35,8 @@ def test_the_fragment_is_that_of_the_design(domain):
     )
     assert lines(domain.context("2024-05-01", {"vin": "EV1"})) == [
         "[KNOWLEDGE_CONTEXT]",
-        "- PolicyRule#2024-001: 新能源车电池起火免赔额下调至5000元（生效：2024-03-01，适用：VIN前缀EV）",
+        "- PolicyRule#2024-001: 新能源车电池起火免赔额下调至5000元"
+        "（生效：2024-03-01，适用：VIN前缀EV）",
         "- ServiceStandard#456: 快充桩故障必须2小时内响应（生效：2024-01-15，全局适用）",
         "[/KNOWLEDGE_CONTEXT]",
     ]
@@ -124,7 +125,7 @@ def test_the_budget_holds_and_what_it_cuts_is_counted(crowded, seeking_api, quer
     )
     if answer["omitted"]:
         assert str(answer["omitted"]) in lines(answer)[-2]
-        assert "vin" in lines(answer)[-3]
+        assert "amount" in lines(answer)[-3]
     assert (
         crowded.through(seeking_api).context("2024-01-01", query=query, max_tokens=budget) == answer
     )
