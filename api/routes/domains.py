@@ -1,10 +1,11 @@
 from typing import Annotated
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Query
 
 from api.callers import Admin, Agent, DomainName
 from api.runtime import Services
 from graph.access import Role
+from graph.browsing.dimensions import MAX_PAGE, PAGE, Dimensions, describe_dimensions
 from graph.store import domains
 from rules.domain import Definition
 
@@ -55,3 +56,20 @@ def put_domain(
 @router.get("/{domain}", response_model_exclude_defaults=True)
 def get_domain(domain: DomainName, _: Agent, services: Services) -> DomainView:
     return _view(services.knowledge.latest(domain))
+
+
+@router.get("/{domain}/dimensions", response_model_exclude_defaults=True)
+def get_dimensions(
+    domain: DomainName,
+    _: Agent,
+    services: Services,
+    *,
+    dimension: Annotated[str | None, Query(max_length=200, description="Only this one.")] = None,
+    under: Annotated[str | None, Query(max_length=200, description="List below this.")] = None,
+    q: Annotated[str | None, Query(max_length=200, description="Part of a name or code.")] = None,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=MAX_PAGE)] = PAGE,
+) -> Dimensions:
+    """What a request's `context_scope` may say. A large tree comes a page at a time."""
+    head = services.knowledge.latest(domain)
+    return describe_dimensions(head, dimension, under=under, q=q, offset=offset, limit=limit)

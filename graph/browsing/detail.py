@@ -1,0 +1,77 @@
+"""All that is known of one rule or instrument."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import Field, field_serializer
+
+from cypher.statements import queries
+from graph.browsing.edges import Edge, edges_of
+from graph.browsing.history import Version, history_of
+from graph.browsing.timeline import Event, Status, status_of, timeline_of
+from graph.store.database import Reader
+from graph.store.domains import Head
+from graph.store.rulebooks import load_rulebook
+from rules.cases import cases_of
+from rules.errors import NotFound
+from rules.model import Entry, Instrument, Model, Rule, Source
+from rules.moments import ticks
+from rules.wording import scope_label
+
+_QUERIES = queries("browsing")
+
+
+class RuleDetail(Model):
+    id: str
+    kind: Literal["rule", "instrument"]
+    revision: int
+    status: Status | None = Field(description="Now. `in_force`: for at least some case.")
+    terms: Entry = Field(description="As written, and as `correct` takes them.")
+    effective_from: str | None = Field(description="Its own, or else its instrument's.")
+    effective_to: str | None
+    applies_to: str = Field(description="Its scope within its instrument's, in words.")
+    source: Source | None
+    upload: str | None = Field(description="The id of the document that it was drafted from.")
+    instrument: Instrument | None
+    rule_count: int | None = Field(description="Of an instrument.")
+    edges: list[Edge]
+    dropped_edges: list[Edge]
+    history: list[Version] = Field(description="Oldest first.")
+    timeline: list[Event]
+
+    @field_serializer("terms", "instrument", "source")
+    def _as_written(self, value: Model | None) -> dict[str, Any] | None:
+        return value.data() if value else None
+
+
+def rule_detail(database: Reader, head: Head, id: str) -> RuleDetail:
+    """A withdrawn one is found too."""
+    domain = head.domain
+    book = load_rulebook(database, domain, head.revision, [id[:200]])
+    entry = book.known(id)
+    if entry is None:
+        raise NotFound(f"{domain.name} has no rule or instrument {id[:120]!r}")
+    is_rule = isinstance(entry, Rule)
+    edges = edges_of(database, head, book, entry)
+    history = history_of(database, head, id)
+    start, end = book.dates(entry)
+    now = ticks(datetime.now(UTC))
+    members = _QUERIES["member_count"]
+    return RuleDetail(
+        id=id,
+        kind="rule" if is_rule else "instrument",
+        revision=head.revision,
+        status=status_of(book, id, cases_of(domain, {}, (now, now + 1))),
+        terms=entry,
+        effective_from=start,
+        effective_to=end,
+        applies_to=scope_label(book, entry),
+        source=entry.source if isinstance(entry, Rule) else None,
+        upload=next((version.upload for version in reversed(history) if version.upload), None),
+        instrument=book.instrument_of(entry),
+        rule_count=None if is_rule else database.value(members, domain=domain.name, id=id),
+        edges=[edge for edge in edges if not edge.until],
+        dropped_edges=[edge for edge in edges if edge.until],
+        history=history,
+        timeline=timeline_of(book, id),
+    )

@@ -1,0 +1,54 @@
+"""The repeals and overrides at either end of which a rule or instrument stands."""
+
+from typing import Literal
+
+import msgspec
+from pydantic import Field
+
+from cypher.statements import queries
+from graph.store.database import Reader, Row
+from graph.store.domains import Head
+from rules.model import Entry, Model, Repeal
+from rules.rulebook import Rulebook
+from rules.wording import WORDS, describe, scope_label
+
+_QUERIES = queries("browsing")
+
+Kind = Literal["repealed_by", "overridden_by", "repeals", "overrides"]
+
+
+class Edge(Model):
+    kind: Kind
+    other: str
+    text: str = Field(description="How the other end begins, or its title.")
+    through: str | None = Field(description="The rule's instrument, if the edge is aimed at that.")
+    since: int = Field(description="The revision that added it.")
+    until: int | None = Field(None, description="The revision that dropped it.")
+    effective_from: str | None = None
+    effective_to: str | None = None
+    applies_to: str | None = None
+
+
+def edges_of(reader: Reader, head: Head, book: Rulebook, entry: Entry) -> list[Edge]:
+    """Those that were dropped too. `book` can compile `entry`."""
+    ends = [{"id": entry.id, "own": True}]
+    if holder := book.instrument_of(entry):
+        ends.append({"id": holder.id, "own": False})
+    where = {"domain": head.domain.name, "revision": head.revision}
+    return [_edge(row, book, entry) for row in reader.rows(_QUERIES["edges"], ends=ends, **where)]
+
+
+def _edge(row: Row, book: Rulebook, entry: Entry) -> Edge:
+    through = None if row["end"] == entry.id else row["end"]
+    facts = {name: row[name] for name in ("kind", "other", "text", "since", "until")}
+    actor = entry if row["kind"] in ("repeals", "overrides") else book.known(row["other"])
+    if row["until"] or actor is None:
+        return Edge(**facts, through=through)
+    start, end = book.dates(actor)
+    label = scope_label(book, actor)
+    if row["kind"] in ("repeals", "repealed_by"):
+        start, end = row["effective_from"] or start, None
+        if row["scope"]:
+            own = Repeal(rule=entry.id, by=actor.id, scope=msgspec.json.decode(row["scope"])).scope
+            label = describe(own or [], book.domain) or WORDS[book.domain.language]["everywhere"]
+    return Edge(**facts, through=through, effective_from=start, effective_to=end, applies_to=label)

@@ -1,0 +1,73 @@
+"""A rule's life in the order of the calendar, and where it stands on one day."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from pydantic import Field
+
+from rules.cases import Cases, cases_of
+from rules.domain import TIME
+from rules.footprint import Footprint
+from rules.model import Model
+from rules.moments import ALWAYS, NEVER, spell
+from rules.resolver import Resolver
+from rules.rulebook import Rulebook
+
+Status = Literal["in_force", "upcoming", "overridden", "expired", "repealed", "withdrawn"]
+Happening = Literal["commences", "expires", "repealed", "overridden", "override_ends"]
+
+
+class Event(Model):
+    at: str
+    kind: Happening
+    by: str | None = None
+    partly: bool = Field(False, description="It reaches only part of the rule's scope.")
+
+
+def timeline_of(book: Rulebook, id: str) -> list[Event]:
+    """Leaves out what never touches the rule, such as an override in some other place."""
+    events = sorted(dict.fromkeys(_events(book, id)), key=lambda event: event[0])
+    return [
+        Event(at=spell(at, book.domain.zone), kind=kind, by=by, partly=partly)
+        for at, kind, by, partly in events
+        if at != NEVER
+    ]
+
+
+def _events(book: Rulebook, id: str) -> Iterator[tuple[int, Happening, str | None, bool]]:
+    reach, live = book.reach(id), book.live(id)
+    if not live.is_empty:
+        yield reach.starts, "commences", None, False
+    for repeal in book.repeals_of(id):
+        if reach.meets(mask := book.repeal_mask(repeal)):
+            yield mask.starts, "repealed", repeal.by, _spares_some(book, reach, mask)
+    for edge in book.overrides_of(id):
+        if live.meets(mask := book.live(edge.winner)):
+            partly = _spares_some(book, reach, mask)
+            yield max(mask.starts, live.starts), "overridden", edge.winner, partly
+            if mask.ends < live.ends:
+                yield mask.ends, "override_ends", edge.winner, partly
+    if live.ends == reach.ends:
+        yield reach.ends, "expires", None, False
+
+
+def _spares_some(book: Rulebook, reach: Footprint, mask: Footprint) -> bool:
+    rest = Footprint(ALWAYS, NEVER, reach.boxes, (Footprint(ALWAYS, NEVER, mask.boxes),))
+    return Resolver(cases_of(book.domain, {})).needs(rest) is not None
+
+
+def status_of(book: Rulebook, id: str, cases: Cases) -> Status | None:
+    """`in_force` if it holds in any of `cases`. None if all of them are outside its scope."""
+    if not book.stands(id):
+        return "withdrawn"
+    reach, resolver = book.reach(id), Resolver(cases)
+    if resolver.needs(Footprint(ALWAYS, NEVER, reach.boxes)) is None:
+        return None
+    start, stop = cases[TIME]
+    if resolver.needs(book.footprint(id)) is not None:
+        return "in_force"
+    if resolver.needs(book.live(id)) is not None:
+        return "overridden"
+    if reach.starts >= stop:
+        return "upcoming"
+    return "expired" if reach.ends <= start and book.live(id).ends == reach.ends else "repealed"
