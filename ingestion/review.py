@@ -5,18 +5,19 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import get_args
 
-from graph.access import FIRST_ADMIN, Principal, Stamp
+from graph.access import FIRST_ADMIN, Actor, Principal, Stamp
 from graph.keyring import Keyring
 from graph.knowledge import Knowledge
-from graph.store import drafts, keys
+from graph.store import drafts, editions, keys
 from graph.store.commit import commit
-from graph.store.database import Transaction
-from graph.store.domains import lock_head, read_head
+from graph.store.database import Reader, Transaction
+from graph.store.domains import Head, lock_head, read_head
 from graph.store.drafts import Draft, DraftSummary, Notes, Status
 from graph.store.log import Approval, Confirmation
 from graph.store.rulebooks import load_proposal
 from graph.store.stores import Stores
 from ingestion.checking import checked
+from ingestion.drafting.succession import with_succession
 from rules.checks import check
 from rules.errors import Conflict, Forbidden, Invalid
 from rules.findings import Finding, errors_in
@@ -81,12 +82,14 @@ class Review:
         old = drafts.get(database, domain, id)
         if old.status != "pending" or old.checked_at == (head.revision, head.version):
             return old
-        new = checked(database, head, old)
+        new = checked(database, head, _with_succession(database, head, old))
         moved = sorted({*old.moved, *_differing(old.basis, new.basis)})
         new = new.model_copy(update={"moved": moved})
         with database.transaction() as transaction:
             if (current := drafts.lock(transaction, domain, id)) != old:
                 return current
+            if new.edits != old.edits:
+                drafts.keep_changes(transaction, domain, old)
             drafts.save(transaction, domain, new)
         return new
 
@@ -105,8 +108,11 @@ class Review:
             old = _pending(transaction, domain, id, digest)
             edits = [*old.edits, by.stamp()]
             update = {"changes": changes, "notes": notes or old.notes, "edits": edits, "moved": []}
-            new = checked(transaction, head, old.model_copy(update=update))
+            edited = old.model_copy(update=update)
+            new = checked(transaction, head, _with_succession(transaction, head, edited))
             drafts.keep_changes(transaction, domain, old)
+            if new.edits != edits:
+                drafts.keep_changes(transaction, domain, edited)
             drafts.save(transaction, domain, new)
         return new
 
@@ -137,8 +143,13 @@ class Review:
                 raise Conflict(message, moved=moved)
             _refuse_errors(draft.findings)
             if draft.checked_at != (head.revision, head.version):
+                _refuse_missed_succession(transaction, head, draft)
                 _refuse_errors(check(proposal, ticks(datetime.now(UTC))))
             revision = commit(transaction, head, proposal, _approval(draft, by))
+            if draft.document and draft.changes.instruments:
+                editions.approve(
+                    transaction, domain, draft.document, draft.changes.instruments[0].id
+                )
             decision = {"status": "approved", "decided": by.stamp(), "revision": revision}
             drafts.save(transaction, domain, draft.model_copy(update=decision))
         self._knowledge.publish(domain)
@@ -158,6 +169,26 @@ def _pending(transaction: Transaction, domain: str, id: str, digest: str | None 
         message = "the draft, or what it touches, has changed since you read it; read it again"
         raise Conflict(message, moved=draft.moved)
     return draft
+
+
+def _with_succession(reader: Reader, head: Head, draft: Draft) -> Draft:
+    """Another version may have been approved, or a reviewer may have given the missing date."""
+    new = with_succession(reader, head, draft)
+    if new.changes.repeals == draft.changes.repeals:
+        return new
+    stamp = Stamp(by=Actor(id="drafter", name=f"{draft.drafter} drafter"), at=datetime.now(UTC))
+    return new.model_copy(update={"edits": [*draft.edits, stamp]})
+
+
+def _refuse_missed_succession(reader: Reader, head: Head, draft: Draft) -> None:
+    """Or two versions that waited side by side would both be served."""
+    old, new = draft.changes.repeals, with_succession(reader, head, draft).changes.repeals
+    if new != old:
+        edges = {repeal.ends() for repeal in old} ^ {repeal.ends() for repeal in new}
+        ids = {id for edge in edges for id in (edge.rule, edge.by)}
+        moved = sorted(ids - {entry.id for entry in draft.changes.entries()})
+        message = f"{', '.join(moved[:10])} changed what this draft replaces, or is replaced by"
+        raise Conflict(f"{message}; read the draft again", moved=moved)
 
 
 def _differing(old: dict[str, str], new: dict[str, str]) -> list[str]:

@@ -15,7 +15,7 @@ from cypher.language import parse, show
 from graph.store.drafts import Draft, DraftSummary, Notes, Status
 from graph.store.log import Confirmation
 from rules.errors import Invalid
-from rules.model import ChangeSet, Model
+from rules.model import ChangeSet, Model, RepealEnds
 
 router = APIRouter(prefix="/v1/domains/{domain}/drafts", tags=["drafts"])
 
@@ -65,6 +65,7 @@ class Approved(Model):
 class DraftView(Draft):
     cypher: str
     basis: dict[str, str] = Field(exclude=True)
+    proposed: list[RepealEnds] = Field([], exclude=True)
     checked_at: tuple[int, str] = Field(exclude=True)
 
     @field_serializer("changes")

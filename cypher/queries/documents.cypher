@@ -37,7 +37,7 @@ MATCH (:Document {domain: $domain, id: $id})-[:UPLOADED_AS]->(o) RETURN o.bytes 
 // name: keep_source
 MATCH (d:Document {domain: $domain, id: $id})
 MERGE (d)-[:READ_AS]->(s:SourceText)
-SET s.body = $body;
+SET s.body = $body, d.edition = $edition;
 
 // name: source
 MATCH (:Document {domain: $domain, id: $id})-[:READ_AS]->(s) RETURN s.body AS body;
@@ -52,4 +52,6 @@ MATCH (:Document {domain: $domain, id: $id})-[:ASKED]->(r)
 RETURN r.question AS question, r.body AS body;
 
 // name: forget_replies
-MATCH (:Document {domain: $domain, id: $id})-[:ASKED]->(r) DETACH DELETE r;
+MATCH (:Document {domain: $domain, id: $id})-[:ASKED]->(r)
+WHERE $questions IS NULL OR r.question IN $questions
+DETACH DELETE r;

@@ -131,8 +131,9 @@ def original(reader: Reader, domain: str, id: str) -> bytes:
     return bytes(data)
 
 
-def keep_source(transaction: Transaction, domain: str, id: str, source: str) -> None:
-    transaction.rows(_QUERIES["keep_source"], domain=domain, id=id, body=source)
+def keep_source(transaction: Transaction, domain: str, id: str, source: str, edition: str) -> None:
+    """`edition` is the little of it that `graph.store.editions` compares with other texts."""
+    transaction.rows(_QUERIES["keep_source"], domain=domain, id=id, body=source, edition=edition)
 
 
 def source_of(reader: Reader, domain: str, id: str) -> str | None:
@@ -151,8 +152,11 @@ def replies(reader: Reader, domain: str, id: str) -> dict[str, str]:
     return {row["question"]: row["body"] for row in rows}
 
 
-def forget_replies(transaction: Transaction, domain: str, id: str) -> None:
-    transaction.rows(_QUERIES["forget_replies"], domain=domain, id=id)
+def forget_replies(
+    transaction: Transaction, domain: str, id: str, questions: list[str] | None = None
+) -> None:
+    """Those to `questions`, or all."""
+    transaction.rows(_QUERIES["forget_replies"], domain=domain, id=id, questions=questions)
 
 
 def _unknown(id: str) -> NotFound:

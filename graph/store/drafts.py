@@ -9,7 +9,7 @@ from graph.access import Stamp
 from graph.store.database import Reader, Transaction
 from rules.errors import NotFound
 from rules.findings import Finding
-from rules.model import ChangeSet, Model
+from rules.model import ChangeSet, Model, RepealEnds
 
 _QUERIES = queries("drafts")
 
@@ -53,6 +53,9 @@ class Draft(DraftSummary):
     edits: list[Stamp]
     moved: list[str] = Field(description="Ids that it touches and that other approvals changed.")
     basis: dict[str, str] = Field(description="A fingerprint of each id that it touches.")
+    proposed: list[RepealEnds] = Field(
+        [], description="Repeals drafted by title. One that a reviewer removes is not added again."
+    )
     checked_at: tuple[int, str] = Field(description="The revision and definition checked against.")
 
 

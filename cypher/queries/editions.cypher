@@ -1,0 +1,20 @@
+// name: edition
+MATCH (d:Document {domain: $domain, id: $id}) RETURN d.edition AS edition;
+
+// name: approve
+MATCH (d:Document {domain: $domain, id: $id}) SET d.instrument = $instrument;
+
+// name: approved
+MATCH (d:Document) WHERE d.domain = $domain AND d.id IS NOT NULL
+  AND d.instrument IS NOT NULL AND d.edition IS NOT NULL
+RETURN collect([d.instrument, d.edition]) AS editions;
+
+// name: titles
+MATCH (i:Instrument {domain: $domain})
+WHERE i:Entry
+RETURN collect([i.id, i.title]) AS titles;
+
+// name: articles
+MATCH (:Entry {domain: $domain, id: $instrument})<-[:PART_OF]-(rule)
+WHERE rule.article IS NOT NULL AND NOT rule:Withdrawn
+RETURN rule.id AS id, rule.article AS article ORDER BY rule.serial;

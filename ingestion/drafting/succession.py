@@ -1,0 +1,234 @@
+"""Repeals between whole texts, drafted by title, in whichever order the texts arrive."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+
+from graph.ranking.numbering import read_number
+from graph.store import editions
+from graph.store.database import Reader
+from graph.store.domains import Head
+from graph.store.drafts import Draft
+from graph.store.editions import Citation, Edition
+from graph.store.rulebooks import load_rulebook
+from ingestion.drafting.territory import region_dimension
+from ingestion.extraction import Extraction, same_title, title_key
+from rules.errors import Invalid
+from rules.model import ChangeSet, Instrument, Repeal, Scope
+from rules.moments import NEVER, span
+from rules.scopes import Boxes, boxes_of, overlap
+
+_RANGE = re.compile(r"至|到|\b(?:to|through)\b|[–—~～]")
+
+
+def edition_of(extraction: Extraction) -> Edition:
+    amended, published = extraction.amended_on, extraction.published_on
+    days = [amended and amended.value.on, published and published.value]
+    return Edition(
+        is_titled=bool(extraction.title),
+        is_consultation=bool(extraction.consultation),
+        place=extraction.region.value if extraction.region else None,
+        issued=max((day for day in days if isinstance(day, date)), default=None),
+        repeals=[Citation(**dict(found.value)) for found in extraction.repeals],
+    )
+
+
+def with_succession(reader: Reader, head: Head, draft: Draft) -> Draft:
+    """`draft` with the repeals that its title and clauses call for now, and none that lapsed.
+
+    A choice that someone made between two texts stands, as does the removal of such a repeal.
+    """
+    edition = draft.document and editions.of_document(reader, head.domain.name, draft.document)
+    if not edition or not draft.changes.instruments:
+        return draft
+    wanted = {r.ends(): r for r in Succession(reader, head, draft.changes, edition).repeals()}
+    lapsed = set(draft.proposed) - wanted.keys()
+    kept = [repeal for repeal in draft.changes.repeals if repeal.ends() not in lapsed]
+    changes = draft.changes.model_copy(update={"repeals": kept})
+    decided = related_pairs(changes)
+    added = [
+        repeal
+        for ends, repeal in wanted.items()
+        if ends not in draft.proposed and frozenset((ends.rule, ends.by)) not in decided
+    ]
+    changes = changes.model_copy(update={"repeals": [*kept, *added]})
+    return draft.model_copy(update={"changes": changes, "proposed": list(wanted)})
+
+
+def related_pairs(changes: ChangeSet) -> set[frozenset[str]]:
+    """The pairs of ids for which `changes` makes a conflict choice."""
+    pairs = [(repeal.rule, repeal.by) for repeal in changes.repeals]
+    pairs += [(override.winner, override.loser) for override in changes.overrides]
+    pairs += [(pair.rule, pair.other) for pair in changes.both_apply]
+    return set(map(frozenset, pairs))
+
+
+def cited_rules(articles: dict[str, str], citations: list[str]) -> list[str]:
+    """Of `articles` (id to number), those cited whole: a paragraph doesn't cite its article."""
+    spans = []
+    for citation in citations:
+        ends = [read_number(end) for end in _RANGE.split(citation)]
+        if all(end.value or end.series for end in ends):
+            spans.append((ends[0], ends[-1]))
+    return [
+        id
+        for id, number in articles.items()
+        if any(first <= read_number(number) <= last for first, last in spans)
+    ]
+
+
+def alike(title: str, other: str) -> bool:
+    """`same_title`, behind a test that is cheap enough to run on every title in a domain."""
+    (key, numbers), (other_key, other_numbers) = _marks(title), _marks(other)
+    is_near = key.endswith(other_key) or other_key.endswith(key) or numbers & other_numbers
+    return bool(is_near) and same_title(title, other)
+
+
+@lru_cache(maxsize=1 << 16)
+def _marks(title: str) -> tuple[str, frozenset[str]]:
+    return title_key(title), frozenset(re.findall(r"\d+[/-]\d+", title))
+
+
+@dataclass(frozen=True)
+class _Text:
+    instrument: Instrument
+    edition: Edition
+    starts: int | None
+    """None while the date is missing."""
+    territory: Boxes | None
+    """None where it names none."""
+
+
+class Succession:
+    """The first instrument of a change set, among the approved ones."""
+
+    def __init__(self, reader: Reader, head: Head, changes: ChangeSet, edition: Edition) -> None:
+        self._reader = reader
+        self._head = head
+        self._domain = head.domain
+        self._changes = changes
+        self._own = self._text(changes.instruments[0], edition)
+
+    def repeals(self) -> list[Repeal]:
+        own = self._own
+        if own.edition.is_consultation:
+            return []
+        others = self._related()
+        found = [repeal for other in others for repeal in self._express(other, [own])]
+        found += self._express(own, others)
+        stated = related_pairs(ChangeSet.model_construct(repeals=found))
+        for other in others:
+            pair = frozenset((own.instrument.id, other.instrument.id))
+            if pair not in stated and self._are_versions(own, other):
+                old, new = (other, own) if self._is_newer(own, other) else (own, other)
+                found += self._repeal(old, new, Citation(title=old.instrument.title))
+        return found
+
+    def _related(self) -> list[_Text]:
+        own, name = self._own, self._domain.name
+        known = editions.approved(self._reader, name)
+        sought = [own.instrument.title, *(citation.title for citation in own.edition.repeals)]
+        ids = [
+            id
+            for id, title in sorted(editions.titles(self._reader, name).items())
+            if any(alike(title, each) for each in sought)
+            or (id in known and any(alike(c.title, sought[0]) for c in known[id].repeals))
+        ]
+        book = load_rulebook(self._reader, self._domain, self._head.revision, ids)
+        texts = [
+            self._text(entry, known.get(id, Edition()))
+            for id in ids
+            if isinstance(entry := book.entries.get(id), Instrument) and id != own.instrument.id
+        ]
+        return [text for text in texts if not text.edition.is_consultation]
+
+    def _express(self, repealer: _Text, others: list[_Text]) -> Iterator[Repeal]:
+        for citation in repealer.edition.repeals:
+            named = [
+                other
+                for other in others
+                if alike(citation.title, other.instrument.title)
+                and self._may_repeal(repealer, other, citation)
+            ]
+            at_home = [other for other in named if self._same_territory(repealer, other)]
+            for target in at_home or named:
+                yield from self._repeal(target, repealer, citation)
+
+    def _may_repeal(self, repealer: _Text, target: _Text, citation: Citation) -> bool:
+        """A clause can't mean a later text that took the title again, nor another place's."""
+        if alike(repealer.instrument.title, target.instrument.title):
+            return self._same_territory(repealer, target) and self._is_newer(repealer, target)
+        ends = self._time(citation.effective_from) or repealer.starts
+        is_later = ends is not None and target.starts is not None and ends < target.starts < NEVER
+        here, there = repealer.territory, target.territory
+        return not is_later and (here is None or there is None or overlap(here, there))
+
+    def _are_versions(self, own: _Text, other: _Text) -> bool:
+        return (
+            own.edition.is_titled
+            and other.edition.is_titled
+            and alike(own.instrument.title, other.instrument.title)
+            and self._same_territory(own, other)
+        )
+
+    def _same_territory(self, one: _Text, other: _Text) -> bool:
+        if one.territory is not None and other.territory is not None:
+            return one.territory == other.territory
+        places = (one.edition.place, other.edition.place)
+        return None in places or places[0] == places[1]
+
+    def _is_newer(self, one: _Text, other: _Text) -> bool:
+        """By start, and then by the day of issue. Where nothing tells, the upload is the newer."""
+        issued = self._time(one.edition.issued), self._time(other.edition.issued)
+        starts = one.starts, other.starts
+        for first, second in (starts, issued, (starts[0] or issued[0], starts[1] or issued[1])):
+            if first is not None and second is not None and first != second:
+                return first > second
+        return one is self._own
+
+    def _repeal(self, target: _Text, by: _Text, citation: Citation) -> list[Repeal]:
+        day = self._time(citation.effective_from)
+        expires, ends = self._time(target.instrument.effective_to), day or by.starts
+        if expires is not None and ends is not None and expires <= ends < NEVER:
+            return []
+        ids = [target.instrument.id]
+        if citation.articles:
+            ids = cited_rules(self._articles(target), citation.articles)
+        # Without a date of its own, the repeal moves when its repealer is postponed.
+        own_day = str(citation.effective_from) if day not in (None, by.starts) else None
+        scope = self._reach_of_repeal(by.instrument.scope)
+        return [
+            Repeal(rule=id, by=by.instrument.id, effective_from=own_day, scope=scope) for id in ids
+        ]
+
+    def _reach_of_repeal(self, scope: Scope) -> Scope | None:
+        """A text that covers fewer products than the one it replaces still ends all of that."""
+        subjects = self._domain.trees.keys() - {region_dimension(self._domain)}
+        wider = [{name: box[name] for name in box if name not in subjects} for box in scope]
+        return None if wider == scope else wider if all(wider) else []
+
+    def _articles(self, text: _Text) -> dict[str, str]:
+        if text is not self._own:
+            return editions.articles(self._reader, self._domain.name, text.instrument.id)
+        return {
+            r.id: r.source.article for r in self._changes.rules if r.source and r.source.article
+        }
+
+    def _text(self, instrument: Instrument, edition: Edition) -> _Text:
+        start = instrument.effective_from
+        starts = self._time(start) if isinstance(start, str) else NEVER if start is None else None
+        return _Text(instrument, edition, starts, self._territory(instrument.scope))
+
+    def _territory(self, scope: Scope) -> Boxes | None:
+        name = region_dimension(self._domain)
+        if not name or not scope or any(name not in box for box in scope):
+            return None
+        try:
+            return boxes_of([{name: box[name]} for box in scope], self._domain)
+        except Invalid:
+            return ()  # A place that the domain lacks is no approved text's territory.
+
+    def _time(self, moment: str | date | None) -> int | None:
+        return span(str(moment), self._domain.zone)[0] if moment else None

@@ -1,0 +1,66 @@
+"""Runs a file's reader in a process of its own, so that no file can hang or exhaust a worker."""
+
+import logging
+import math
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from typing import NoReturn, TypeVar
+
+import psutil
+
+from rules.errors import InForceError, Invalid, TooLarge
+
+T = TypeVar("T")
+
+_log = logging.getLogger(__name__)
+_POLL_SECONDS = 0.02
+
+
+def isolated(work: Callable[[], T], seconds: float, mb: int, check: Callable[[], None]) -> T:
+    """What `work` gives or raises. `check` is called all the while, and stops it by raising."""
+    receiver, sender = Pipe(duplex=False)
+    ceiling = psutil.Process().memory_info().rss + (mb << 20)
+    # A fork finds the readers loaded. `multiprocessing` won't start one from a pool's worker.
+    if (pid := os.fork()) == 0:
+        receiver.close()
+        _serve(work, sender, seconds)
+    sender.close()
+    child, deadline = psutil.Process(pid), time.monotonic() + seconds
+    try:
+        while not receiver.poll(_POLL_SECONDS):
+            check()
+            if time.monotonic() > deadline:
+                raise TooLarge(f"reading the file took over {seconds:g} s; split it")
+            with suppress(psutil.NoSuchProcess):
+                if child.memory_info().rss > ceiling:
+                    raise TooLarge(f"reading the file took over {mb:,} MB of memory; split it")
+        outcome: T | InForceError = receiver.recv()
+    except (EOFError, OSError):
+        raise Invalid("the file crashed its reader; save it again, or in another format") from None
+    finally:
+        receiver.close()
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+    if isinstance(outcome, InForceError):
+        raise outcome
+    return outcome
+
+
+def _serve(work: Callable[[], object], sender: Connection, seconds: float) -> NoReturn:
+    try:
+        # If the worker is killed, nobody else is left to stop a reader that hangs.
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)
+        signal.alarm(math.ceil(seconds) + 5)
+        try:
+            sender.send(work())
+        except InForceError as refusal:
+            sender.send(refusal)
+    except Exception:
+        _log.exception("a reader crashed")
+    finally:
+        os._exit(0)  # Without clean-up, which would close the worker's connections.

@@ -1,0 +1,111 @@
+"""The stages of one document's job: reading, drafting and checking."""
+
+import logging
+from contextlib import suppress
+
+from cypher.language import parse
+from graph.store import documents, drafts
+from graph.store.database import Database, Transaction
+from graph.store.domains import Head, read_head
+from graph.store.drafts import Draft, Notes
+from ingestion.checking import checked
+from ingestion.drafting import verbatim
+from ingestion.drafting.succession import edition_of, with_succession
+from ingestion.drafting.verbatim import Frame, draft_verbatim
+from ingestion.pipeline.intake import take_in
+from ingestion.pipeline.isolation import isolated
+from ingestion.pipeline.lease import Lease, LeaseLost
+from ingestion.pipeline.settings import PipelineSettings
+from ingestion.review import new_draft
+from ingestion.sources import Source
+from llm import Claude, ModelFailure, configured_model
+from rules.errors import InForceError, Unavailable
+
+_log = logging.getLogger(__name__)
+_MODEL_ATTEMPTS = 3
+_LONGEST_PAUSE = 3600
+
+
+def process(database: Database, domain: str, id: str, settings: PipelineSettings) -> None:
+    """Safe to call at any time. If the store is out of reach, the lease lapses for the sweep."""
+    lease = Lease.take(database, domain, id, settings.lease_seconds)
+    if lease is None:
+        return
+    with suppress(LeaseLost), lease.kept_alive():
+        try:
+            _run(lease, settings, configured_model())
+        except ModelFailure as failure:
+            _wait_or_fail(lease, failure, settings)
+        except (LeaseLost, Unavailable):
+            raise
+        except InForceError as error:
+            lease.update(status="failed", error=str(error), errors=error.details.get("errors", []))
+        except Exception as error:
+            _log.exception("the job for %s in %s crashed", id, domain)
+            cause = f"InForce failed with {type(error).__name__}; the worker's log has the details"
+            lease.update(status="failed", error=cause)
+
+
+def _run(lease: Lease, settings: PipelineSettings, model: Claude | None) -> None:
+    database, domain, document = lease.database, lease.domain, lease.document
+    lease.update(stage="reading")
+    head = read_head(database, domain)
+    data = documents.original(database, domain, document.id)
+    intake = isolated(
+        lambda: take_in(document, data, head.domain),
+        settings.read_seconds,
+        settings.read_mb,
+        lease.check,
+    )
+    if intake.source:
+        draft = _draft_text(lease, head, intake.source, settings, model)
+    else:
+        draft = new_draft(parse(intake.table_cypher or ""), document.uploaded, "table", document.id)
+    lease.update(stage="checking", title=draft.title)
+    head = read_head(database, domain)
+    _commit(lease, checked(database, head, with_succession(database, head, draft)))
+
+
+def _draft_text(
+    lease: Lease, head: Head, stored: str, settings: PipelineSettings, model: Claude | None
+) -> Draft:
+    document = lease.document
+    extraction = Source.model_validate_json(stored).extraction
+    frame = Frame(document, extraction, head.domain)
+    with lease.writing(stage="drafting", title=frame.title) as transaction:
+        edition = edition_of(extraction).text_form()
+        documents.keep_source(transaction, lease.domain, document.id, stored, edition)
+    notes = Notes(not_rules=frame.not_rules)
+    changes = parse(draft_verbatim(frame))
+    return new_draft(changes, document.uploaded, verbatim.NAME, document.id, notes)
+
+
+def _commit(lease: Lease, draft: Draft) -> None:
+    """A document that is drafted again, with new hints, keeps its pending draft's id."""
+    earlier = lease.document.draft_id
+    if earlier and drafts.get(lease.database, lease.domain, earlier).status == "rejected":
+        earlier = None
+    done = {"status": "drafted", "stage": None, "progress": None, "draft_id": earlier or draft.id}
+    with lease.writing(None, **done) as transaction:
+        if earlier:
+            _replace(transaction, lease.domain, earlier, draft)
+        else:
+            drafts.save(transaction, lease.domain, draft)
+
+
+def _replace(transaction: Transaction, domain: str, id: str, new: Draft) -> None:
+    old = drafts.lock(transaction, domain, id)
+    if old.status == "pending":
+        drafts.keep_changes(transaction, domain, old)
+        update = {"id": id, "submitted": old.submitted, "edits": [*old.edits, new.submitted]}
+        drafts.save(transaction, domain, new.model_copy(update=update))
+
+
+def _wait_or_fail(lease: Lease, failure: ModelFailure, settings: PipelineSettings) -> None:
+    attempts = lease.document.attempts
+    if not failure.retryable or attempts >= _MODEL_ATTEMPTS:
+        lease.update(status="failed", error=str(failure))
+        return
+    pause = max(settings.job_pause * 2 ** (attempts - 1), failure.retry_after or 0)
+    pause = min(pause, _LONGEST_PAUSE)
+    lease.update(pause, status="queued", error=f"{failure} (trying again in {pause:.0f} s)")
