@@ -1,14 +1,19 @@
 """Runs the rule engine over a draft."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from graph.store.database import Reader
 from graph.store.domains import Head
-from graph.store.drafts import Draft
+from graph.store.drafts import Draft, Notes
 from graph.store.rulebooks import load_proposal
-from rules.checks import check
+from ingestion.checks import dates, doubts, extent, wording
+from ingestion.checks.comparison import Comparison
+from ingestion.checks.look_alikes import look_alikes
+from ingestion.sources import Source, load_source
+from rules.checks import check, compiles
 from rules.errors import Invalid
-from rules.findings import errors_in
+from rules.findings import Finding, errors_in
 from rules.model import MAX_RULES, ChangeSet, Rule
 from rules.moments import span, ticks
 from rules.proposal import Proposal, in_codes
@@ -17,8 +22,11 @@ from rules.proposal import Proposal, in_codes
 def checked(reader: Reader, head: Head, draft: Draft) -> Draft:
     """`draft` with its findings and digest as of `head`."""
     changes = in_codes(draft.changes, head.domain)
+    rule_count = _rule_count(changes)
     proposal = load_proposal(reader, head.domain, head.revision, changes)
-    findings = check(proposal, ticks(datetime.now(UTC)))
+    source = load_source(reader, head.domain.name, draft.document) if draft.document else None
+    both = source and Comparison(proposal, source, draft.notes, edited=bool(draft.edits))
+    findings = _findings(reader, head, proposal, both)
     errors = len(errors_in(findings))
     return draft.model_copy(
         update={
@@ -27,13 +35,49 @@ def checked(reader: Reader, head: Head, draft: Draft) -> Draft:
             "findings": findings,
             "error_count": errors,
             "warning_count": len(findings) - errors,
-            "rule_count": _rule_count(changes),
+            "rule_count": rule_count,
             "effective_from": _earliest_date(proposal),
             "digest": proposal.digest,
             "basis": proposal.basis,
             "checked_at": (head.revision, head.version),
         }
     )
+
+
+def findings_of(
+    reader: Reader,
+    head: Head,
+    changes: ChangeSet,
+    source: Source | None = None,
+    notes: Notes | None = None,
+    *,
+    edited: bool = False,
+) -> list[Finding]:
+    """Of a change set that need not be saved. `edited` says that a person has been over it."""
+    proposal = load_proposal(reader, head.domain, head.revision, in_codes(changes, head.domain))
+    both = source and Comparison(proposal, source, notes or Notes(), edited)
+    return _findings(reader, head, proposal, both)
+
+
+def _findings(
+    reader: Reader, head: Head, proposal: Proposal, both: Comparison | None
+) -> list[Finding]:
+    """Errors come first."""
+    findings = check(proposal, ticks(datetime.now(UTC)))
+    has_footprints = compiles(findings)
+    if both:
+        findings += _against_source(both, has_footprints)
+    if has_footprints:
+        findings += look_alikes(reader, head, proposal)
+    return sorted(findings, key=lambda finding: finding.severity != "error")
+
+
+def _against_source(both: Comparison, has_footprints: bool) -> Iterator[Finding]:
+    for each in (*doubts.CHECKS, *dates.CHECKS, *wording.CHECKS):
+        yield from each(both)
+    yield from extent.territory_can_be_expressed(both)
+    if has_footprints:
+        yield from extent.scopes_stay_within_the_text(both)
 
 
 def _rule_count(changes: ChangeSet) -> int:

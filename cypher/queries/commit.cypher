@@ -70,5 +70,5 @@ MATCH (e:Entry {domain: $domain, id: row.id})
 UNWIND row.keys AS key
 CREATE (e)-[:SERVED_AS]->(:Footprint {
   domain: $domain, key: key, ends: row.ends, since: $revision, serial: e.serial,
-  order: row.order, footprint: row.footprint, card: row.card
+  order: row.order, footprint: row.footprint, card: row.card, rule: row.id, sketch: row.sketch
 });

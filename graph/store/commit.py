@@ -10,6 +10,7 @@ from cypher.statements import queries
 from graph.index.cards import card_of
 from graph.index.groups import order_of, weight_of
 from graph.index.keys import keys_of, shape_of
+from graph.likeness import sketches
 from graph.store import log
 from graph.store.database import Row, Transaction
 from graph.store.domains import Head, advance
@@ -107,7 +108,8 @@ def repeal_row(repeal: Repeal) -> Row:
 def footprint_rows(proposal: Proposal) -> tuple[list[Row], list[str]]:
     """The footprints to add, and the ids of the rules whose present ones end."""
     before, after = proposal.before, proposal.after
-    added, outdated = [], []
+    added: list[Row] = []
+    outdated, texts = [], []
     for id, footprint in proposal.footprints.items():
         rule, old = after.known(id), before.entries.get(id)
         if old:
@@ -117,6 +119,7 @@ def footprint_rows(proposal: Proposal) -> tuple[list[Row], list[str]]:
             outdated.append(id)
         if isinstance(rule, Rule) and not footprint.is_empty:
             packed = msgspec.msgpack.encode(footprint)
+            texts.append(rule.text)
             added.append(
                 {
                     "id": id,
@@ -127,4 +130,6 @@ def footprint_rows(proposal: Proposal) -> tuple[list[Row], list[str]]:
                     "card": msgspec.msgpack.encode(card_of(after, rule)),
                 }
             )
+    for row, sketch in zip(added, sketches(texts), strict=True):
+        row["sketch"] = sketch
     return added, outdated

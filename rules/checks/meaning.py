@@ -1,11 +1,13 @@
 """Findings on a change set that compiles, but may not do what its author meant."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from rules.cases import cases_of
 from rules.diagram import TooComplex
 from rules.findings import Finding, error, warning
 from rules.footprint import Footprint
+from rules.model import Entry, Rule
 from rules.moments import NEVER, spell
 from rules.proposal import Proposal
 from rules.resolver import Resolver
@@ -15,18 +17,38 @@ Findings = Iterator[Finding]
 
 
 def entries_can_hold(proposal: Proposal) -> Findings:
+    """What is wrong with an instrument is not said again of each of its rules."""
+    book = proposal.after
     for entry in proposal.changes.entries():
-        if not proposal.after.stands(entry.id):
+        if not book.stands(entry.id):
             continue
-        reach = proposal.after.reach(entry.id)
-        if not reach.boxes:
+        reach, holder = book.reach(entry.id), book.instrument_of(entry)
+        lent = book.reach(holder.id) if holder else None
+        if not reach.boxes and (lent is None or lent.boxes):
             message = f"No case can match the scope of {entry.id}."
             advice = "Check its conditions against each other and against its instrument's."
             yield error("empty_scope", entry.id, message, advice)
-        if reach.ends <= reach.starts < NEVER:
+        is_lent = lent and (lent.starts, lent.ends) == (reach.starts, reach.ends)
+        if reach.ends <= reach.starts < NEVER and not is_lent:
             message = f"{entry.id} ends no later than it starts."
             advice = "effective_to is the first moment at which it no longer applies."
             yield error("ends_before_start", entry.id, message, advice)
+
+
+def corrections_leave_rules_room(proposal: Proposal) -> Findings:
+    before, after = proposal.before, proposal.after
+    written = {entry.id for entry in proposal.changes.entries()}
+    for entry in proposal.changes.correct:
+        lost = [
+            id
+            for id in after.rules_of(entry.id)
+            if id not in written and not before.reach(id).is_empty
+            if after.reach(id).is_empty and after.reach(id).starts < NEVER
+        ]
+        if lost:
+            message = f"Under the corrected {entry.id}, {len(lost)} of its rules can never hold."
+            advice = "Correct their own dates and scopes too."
+            yield warning("rules_stranded", entry.id, message, advice, lost)
 
 
 def rules_survive_their_masks(proposal: Proposal) -> Findings:
@@ -60,16 +82,18 @@ def edges_have_effect(proposal: Proposal) -> Findings:
     book, changes = proposal.after, proposal.changes
     edges = [(r.rule, r.by, book.repeal_mask(r)) for r in changes.repeals]
     edges += [(o.loser, o.winner, book.reach(o.winner)) for o in changes.overrides]
+    reaches_of = cache(lambda target: _commenced_reaches(book, target))
     for target, actor, mask in edges:
-        reaches = [reach for reach in _reaches(book, target) if reach.starts < NEVER]
+        reaches = reaches_of(target)
         if reaches and mask.starts < NEVER and not any(map(mask.meets, reaches)):
             message = f"{actor} and {target} never apply to the same case at the same time."
             advice = "Check their dates and scopes, or drop the edge."
             yield warning("edge_never_overlaps", target, message, advice, [actor])
 
 
-def _reaches(book: Rulebook, target: str) -> list[Footprint]:
-    return [book.reach(id) for id in book.rules_of(target)] or [book.reach(target)]
+def _commenced_reaches(book: Rulebook, target: str) -> set[Footprint]:
+    reaches = map(book.reach, book.rules_of(target) or [target])
+    return {reach for reach in reaches if reach.starts < NEVER}
 
 
 def repeals_follow_their_ends(proposal: Proposal) -> Findings:
@@ -82,15 +106,13 @@ def repeals_follow_their_ends(proposal: Proposal) -> Findings:
                 message = f"The repeal of {repeal.rule} is dated {date}, before {id} starts."
                 advice = "Check the dates, and which of the two repeals the other."
                 yield warning("early_repeal", repeal.rule, message, advice, [repeal.by])
+                break
 
 
 def backdating(proposal: Proposal, now: int) -> Findings:
     """One finding for the whole draft, since an old regulation backdates every article."""
-    book, changes = proposal.after, proposal.changes
-    starts = [(book.reach(entry.id).starts, entry.id) for entry in changes.entries()]
-    starts += [(book.repeal_mask(repeal).starts, repeal.rule) for repeal in changes.repeals]
-    starts += [(book.reach(edge.winner).starts, edge.loser) for edge in changes.overrides]
-    if past := [(start, id) for start, id in starts if start < now]:
+    book = proposal.after
+    if past := [(start, id) for start, id in _first_effects(proposal) if start < now]:
         earliest, id = min(past, key=lambda pair: pair[0])
         message = (
             f"The draft takes effect in the past, from {spell(earliest, book.domain.zone)}, "
@@ -100,4 +122,37 @@ def backdating(proposal: Proposal, now: int) -> Findings:
         yield warning("backdated", id, message, advice)
 
 
-CHECKS = (entries_can_hold, rules_survive_their_masks, edges_have_effect, repeals_follow_their_ends)
+def _first_effects(proposal: Proposal) -> Iterator[tuple[int, str]]:
+    """For each change, the earliest time for which it can alter an answer."""
+    before, after, changes = proposal.before, proposal.after, proposal.changes
+    yield from ((after.reach(new.id).starts, new.id) for new in changes.instruments + changes.rules)
+    yield from ((_first_difference(proposal, entry), entry.id) for entry in changes.correct)
+    yield from ((before.reach(id).starts, id) for id in changes.withdraw)
+    yield from ((after.repeal_mask(repeal).starts, repeal.rule) for repeal in changes.repeals)
+    dropped = set(changes.drop_repeals)
+    for repeal in before.repeals if dropped else ():
+        if repeal.ends() in dropped:
+            yield before.repeal_mask(repeal).starts, repeal.rule
+    for book, edges in ((after, changes.overrides), (before, changes.drop_overrides)):
+        for edge in edges:
+            start = book.reach(edge.winner).starts
+            if isinstance(book.known(edge.loser), Rule):
+                start = max(start, book.reach(edge.loser).starts)
+            yield start, edge.loser
+
+
+def _first_difference(proposal: Proposal, entry: Entry) -> int:
+    old, new = proposal.before.reach(entry.id), proposal.after.reach(entry.id)
+    original = proposal.before.entries.get(entry.id)
+    if original and original.model_copy(update={"effective_to": entry.effective_to}) == entry:
+        return NEVER if old.ends == new.ends else min(old.ends, new.ends)
+    return min(old.starts, new.starts)
+
+
+CHECKS = (
+    entries_can_hold,
+    corrections_leave_rules_room,
+    rules_survive_their_masks,
+    edges_have_effect,
+    repeals_follow_their_ends,
+)

@@ -1,0 +1,1 @@
+"""The checks that need the store or an upload. `rules.checks` has those that need neither."""

@@ -1,0 +1,63 @@
+"""A draft beside the upload that it was made from, and how much a disagreement weighs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from graph.store.drafts import Notes
+from ingestion.checks.text import Text
+from ingestion.extraction import Article, Extraction
+from ingestion.sources import Source
+from rules.findings import Finding, error, warning
+from rules.proposal import Proposal
+
+THE_SOURCE = "source"
+"""In `Notes.conflicts`, the `other` of a person's reason for departing from the upload."""
+
+
+@dataclass
+class Comparison:
+    """Only what the draft adds is compared: what it corrects came from other documents."""
+
+    proposal: Proposal
+    source: Source
+    notes: Notes
+    edited: bool
+    """Whether a person has edited the draft since it was drafted."""
+
+    @property
+    def extraction(self) -> Extraction:
+        return self.source.extraction
+
+    @cached_property
+    def text(self) -> Text:
+        return Text(self.source)
+
+    @cached_property
+    def articles(self) -> dict[str, list[Article]]:
+        """By rule, those that it was drafted from."""
+        return {rule.id: self.text.articles_of(rule) for rule in self.proposal.changes.rules}
+
+    def contradiction(self, code: str, place: str, message: str, advice: str) -> Finding:
+        """An error, until a person says why the text was misread or no longer holds."""
+        if reason := self._reasons.get(place):
+            message += f" The reason given: {reason[:500]}"
+            return warning(code, place, message, "Accept this if the reason is right.")
+        advice += (
+            f" To depart from the text on purpose, give a reason for {place} against the source."
+        )
+        return error(code, place, message, advice)
+
+    def judgement(self, code: str, place: str | None, message: str, advice: str) -> Finding:
+        """What a person may decide and a drafter may not."""
+        return (warning if self.edited else error)(code, place, message, advice)
+
+    @cached_property
+    def _reasons(self) -> dict[str, str]:
+        given = self.notes.conflicts if self.edited else []
+        return {each.rule: each.reason.strip() for each in given if each.other == THE_SOURCE}
+
+
+def excerpt(words: str) -> str:
+    """Words of the document, short enough for a message."""
+    line = " ".join(words.split())
+    return f"“{line[:160]}…”" if len(line) > 160 else f"“{line}”"

@@ -1,0 +1,187 @@
+"""A draft starts and ends when its text does."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from pydantic import MISSING
+
+from ingestion.checks.comparison import Comparison, excerpt
+from ingestion.extraction import Article, Found
+from rules.findings import Finding, warning
+from rules.model import Entry, Instrument, Rule
+from rules.moments import NEVER, instant, span, spell
+
+Findings = Iterator[Finding]
+
+_PERIODS = ("minutes", "working days", "months")
+
+
+class _Said(NamedTuple):
+    """A time as the text gives it."""
+
+    at: int
+    quote: str
+    is_stated: bool
+    """In the text's own words, rather than inferred or given by the uploader."""
+
+    def because(self) -> str:
+        return f": {excerpt(self.quote)}" if self.quote else ", by the uploader's word"
+
+
+def starts_agree(both: Comparison) -> Findings:
+    drafted = [(entry, _article(both, entry)) for entry in _added(both)]
+    expected = {entry.id: _start(both, article) for entry, article in drafted}
+    starts = {entry.id: _times(both, entry)[0] for entry, _ in drafted}
+    some_on_time = any(
+        (said := expected[rule.id]) and said.at == starts[rule.id]
+        for rule in both.proposal.changes.rules
+    )
+    for entry, article in drafted:
+        said, start = expected[entry.id], starts[entry.id]
+        is_lent = entry.effective_from is MISSING and _is_lent(both, entry)
+        if is_lent and said == _start(both, None):
+            continue  # Its instrument answers for it.
+        if entry.effective_from is MISSING and start == NEVER:
+            continue  # There is no date to compare yet.
+        if finding := _before_amendment(both, entry, start):
+            yield finding
+        elif said is None:
+            yield from _undetermined(both, entry, article, start)
+        elif start > said.at and some_on_time and isinstance(entry, Rule):
+            message = (
+                f"{entry.id} {_starts(both, start)}, but its article {_starts(both, said.at)}."
+            )
+            yield _of_one_rule(both, "rule_postponed", entry, start, message)
+        elif start != said.at:
+            yield _start_differs(both, entry, start, said)
+
+
+def _start(both: Comparison, article: Article | None) -> _Said | None:
+    extraction, amended = both.extraction, both.extraction.amended_on
+    own = article.effective_from if article else None
+    found = own or extraction.effective_from
+    if found is None or (article and article.undated and not own):
+        return None
+    if amended and amended.value.on > found.value:
+        is_stated = not (amended.value.adoption_only or amended.inferred)
+        return _Said(_at(both, amended.value.on), amended.quote, is_stated and bool(amended.quote))
+    return _said(both, found, None if own else extraction.wording_starts)
+
+
+def _before_amendment(both: Comparison, entry: Entry, start: int) -> Finding | None:
+    amended = both.extraction.amended_on
+    if amended is None or start >= _at(both, amended.value.on):
+        return None
+    message = (
+        f"{entry.id} {_starts(both, start)}, but this wording dates from the amendment of "
+        f"{amended.value.on}: {excerpt(amended.quote)}."
+    )
+    advice = "Start it when the amendment commences, and upload the earlier text for earlier times."
+    return both.contradiction("wording_before_amendment", entry.id, message, advice)
+
+
+def _undetermined(both: Comparison, entry: Entry, article: Article | None, start: int) -> Findings:
+    """A person may give any date, or null. A drafter may not guess."""
+    if start == NEVER:
+        if not (both.edited or both.extraction.consultation or (article and article.undated)):
+            message = f"The text doesn't say when {entry.id} starts, or that it has not commenced."
+            advice = "Leave effective_from out, for the reviewer to supply."
+            yield both.judgement("date_supplied", entry.id, message, advice)
+        return
+    message = f"{entry.id} {_starts(both, start)}, a date that the text doesn't determine."
+    day = instant(start, both.proposal.domain.zone).date()
+    has_grounds = (
+        article and not article.undated and ("date", day) in both.text.figures_of(article).values
+    )
+    if both.edited or (has_grounds and not both.extraction.consultation):
+        yield warning("date_supplied", entry.id, message, "Accept this if the date is right.")
+    else:
+        advice = "Leave the date for the reviewer to supply; null holds an article back."
+        yield both.judgement("date_supplied", entry.id, message, advice)
+
+
+def _start_differs(both: Comparison, entry: Entry, start: int, said: _Said) -> Finding:
+    message = (
+        f"{entry.id} {_starts(both, start)}, but the text {_starts(both, said.at)}{said.because()}."
+    )
+    weigh = both.contradiction if said.is_stated else both.judgement
+    return weigh("date_differs", entry.id, message, f"Use {_spelt(both, said.at)}.")
+
+
+def ends_agree(both: Comparison) -> Findings:
+    for entry in _added(both):
+        article, end = _article(both, entry), _times(both, entry)[1]
+        own = article.effective_to if article else None
+        if not entry.effective_to and not own and _is_lent(both, entry):
+            continue
+        found = own or both.extraction.effective_to
+        said = _said(both, found) if found else None
+        if end == (said.at if said else NEVER):
+            continue
+        theirs = f"{_ends(both, said.at)}{said.because()}" if said else "gives no end"
+        message = f"{entry.id} {_ends(both, end)}, but the text {theirs}."
+        if said is None or (end < said.at and isinstance(entry, Rule)):
+            yield _of_one_rule(both, "end_supplied", entry, end, message)
+        else:
+            weigh = both.contradiction if said.is_stated else both.judgement
+            advice = f"Use {_spelt(both, said.at)}, the first day on which it no longer applies."
+            yield weigh("end_differs", entry.id, message, advice)
+
+
+def _of_one_rule(both: Comparison, code: str, entry: Entry, at: int, message: str) -> Finding:
+    """Extraction leaves transitional periods alone, so a drafter may find one in an article."""
+    advice = (
+        "Use the text's dates, unless the article gives its own or you mean to depart from them."
+    )
+    if at < NEVER:
+        day = instant(at, both.proposal.domain.zone).date()
+        days = {("date", day), ("date", day - timedelta(days=1))}
+        figures = [both.text.figures_of(each) for each in both.articles.get(entry.id, ())]
+        has_period = any(measure in _PERIODS for each in figures for measure, _ in each.values)
+        if has_period or not days.isdisjoint(both.text.figures.values):
+            return warning(code, entry.id, message, advice)
+    return both.judgement(code, entry.id, message, advice)
+
+
+def _added(both: Comparison) -> list[Entry]:
+    return [*both.proposal.changes.instruments, *both.proposal.changes.rules]
+
+
+def _article(both: Comparison, entry: Entry) -> Article | None:
+    return next(iter(both.articles.get(entry.id, ())), None)
+
+
+def _is_lent(both: Comparison, entry: Entry) -> bool:
+    """Whether it belongs to an instrument that this draft adds."""
+    holder = both.proposal.after.instrument_of(entry)
+    return isinstance(holder, Instrument) and not both.proposal.before.known(holder.id)
+
+
+def _times(both: Comparison, entry: Entry) -> tuple[int, int]:
+    start, end = both.proposal.after.dates(entry)
+    return _at(both, start), _at(both, end)
+
+
+def _said(both: Comparison, found: Found[date], exactly: date | None = None) -> _Said:
+    is_stated = bool(found.quote) and not found.inferred
+    return _Said(_at(both, exactly or found.value), found.quote, is_stated)
+
+
+def _at(both: Comparison, moment: date | str | None) -> int:
+    return span(str(moment), both.proposal.domain.zone)[0] if moment else NEVER
+
+
+def _spelt(both: Comparison, at: int) -> str:
+    return spell(at, both.proposal.domain.zone)
+
+
+def _starts(both: Comparison, at: int) -> str:
+    return "has not commenced" if at == NEVER else f"starts on {_spelt(both, at)}"
+
+
+def _ends(both: Comparison, at: int) -> str:
+    return "never ends" if at == NEVER else f"ends on {_spelt(both, at)}"
+
+
+CHECKS = (starts_agree, ends_agree)

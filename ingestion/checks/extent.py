@@ -1,0 +1,81 @@
+"""A draft reaches no further than its text does."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ingestion.checks.comparison import Comparison, excerpt
+from ingestion.drafting.territory import territory_in
+from ingestion.extraction import scope_of
+from rules.checks.overlaps import coincide
+from rules.findings import Finding, warning
+from rules.footprint import Footprint
+from rules.model import Condition, Scope
+from rules.moments import ALWAYS, NEVER
+from rules.scopes import EVERYWHERE, Boxes, boxes_of
+from rules.wording import describe
+
+Findings = Iterator[Finding]
+
+
+class _Limit(NamedTuple):
+    code: str
+    scope: Scope
+    quote: str
+    is_stated: bool
+
+
+def territory_can_be_expressed(both: Comparison) -> Findings:
+    territory = territory_in(both.extraction, both.proposal.domain)
+    for place in territory.unplaced:
+        words = f" ({excerpt(place.quote)})" if place.quote else ""
+        lack = (
+            f"{territory.dimension} tree lacks" if territory.dimension else "dimensions can't say"
+        )
+        message = f"The text applies in {place.value}{words}, which the domain's {lack}."
+        advice = "Have an admin add the place, or accept that the rules are not limited to it."
+        yield warning("territory_unknown", None, message, advice)
+
+
+def scopes_stay_within_the_text(both: Comparison) -> Findings:
+    for limit in _limits(both):
+        label = describe(limit.scope, both.proposal.domain)
+        because = f": {excerpt(limit.quote)}" if limit.quote else ", by the uploader's word"
+        weigh = both.contradiction if limit.is_stated else both.judgement
+        for id in _beyond(both, limit.scope):
+            message = f"{id} reaches beyond {label}, to which the text is limited{because}."
+            yield weigh(limit.code, id, message, f"Keep its scope within {label}.")
+
+
+def _limits(both: Comparison) -> Iterator[_Limit]:
+    extraction, domain = both.extraction, both.proposal.domain
+    territory = territory_in(extraction, domain)
+    place = next(iter(extraction.places), extraction.region)
+    if place and territory.dimension and not territory.unplaced:
+        scope = [{territory.dimension: Condition.model_validate({"in": territory.codes})}]
+        is_stated = bool(place.quote) and not place.inferred
+        yield _Limit("territory_widened", scope, place.quote, is_stated)
+    if boxes := scope_of(extraction, domain):
+        yield _Limit("scope_widened", [found.value for found in boxes], boxes[0].quote, True)
+
+
+def _beyond(both: Comparison, scope: Scope) -> list[str]:
+    """A rule that is only as wide as its new instrument is reported as the instrument."""
+    book, changes = both.proposal.after, both.proposal.changes
+    outside = Footprint(ALWAYS, NEVER, EVERYWHERE, (_always(boxes_of(scope, book.domain)),))
+    is_wide = cache(lambda boxes: coincide(_always(boxes), outside, book.domain))
+    new = {instrument.id for instrument in changes.instruments}
+    ids = [
+        rule.instrument if rule.instrument and rule.instrument in new else rule.id
+        for rule in changes.rules
+        if is_wide(book.reach(rule.id).boxes)
+    ]
+    # An instrument also acts by its own scope, where it repeals or overrides.
+    actors = {repeal.by for repeal in changes.repeals if repeal.scope is None}
+    actors |= {override.winner for override in changes.overrides}
+    ids += [id for id in sorted(new & actors) if is_wide(book.reach(id).boxes)]
+    return list(dict.fromkeys(ids))
+
+
+def _always(boxes: Boxes) -> Footprint:
+    return Footprint(ALWAYS, NEVER, boxes)

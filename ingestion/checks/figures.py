@@ -1,0 +1,168 @@
+"""The amounts, shares, periods and dates in a text, by value: 五千元 is 5000元."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from datetime import date
+from fractions import Fraction
+from typing import NamedTuple
+
+import cn2an  # type: ignore[import-untyped]
+from text_to_num import alpha2digit  # type: ignore[import-untyped]
+
+from ingestion.checks.units import SCALES, SIGNS, UNITS, any_of
+from ingestion.extraction.days import DATE_EN, DATE_ZH, first_date
+from ingestion.extraction.numerals import number
+
+BARE = ""
+Value = tuple[str, Fraction | date | tuple[int, int]]
+"""A measure, such as `yuan`, `share` or `date`, and how much of it."""
+
+
+class Figure(NamedTuple):
+    words: str
+    value: Value
+    count: Fraction | None = None
+    """Before any scale or unit, as a table's cell would give it."""
+
+
+_HAN = "[〇零一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟]"
+_DIGITS = r"\d{1,3}(?:[, ]\d{3}(?!\d)){1,5}(?:\.\d{1,9})?|\d{1,15}(?:\.\d{1,9})?"
+_SMALL = rf"(?:{_HAN}{{1,12}}(?:[点.]{_HAN}{{1,6}})?|{_DIGITS})"
+_NUMERAL = rf"{_SMALL}(?:[万亿]零?(?:{_HAN}{{1,8}}|\d[千百])){{0,2}}"
+_SCALE = rf"(?: ?(?:{any_of(SCALES)})){{0,2}}"
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_MONTH = "|".join(month.title() for month in _MONTHS)
+_MONTH_ZH = r"(?:1[0-2]|0?[1-9]|十[一二]?|[一二三四五六七八九])"
+_YEAR_ZH = r"(?:(?:19|20)\d\d|[一二][〇○零九][〇○零一二三四五六七八九]{2})"
+_PART_DATES = (
+    rf"(?P<year>{_YEAR_ZH})年(?:(?P<month>{_MONTH_ZH})月)?",
+    rf"(?P<month>{_MONTH_ZH})月(?P<day>\d\d?|[一二三四五六七八九十]{{1,3}})[日号]",
+    rf"\b(?P<month>{_MONTH}),? (?P<year>\d{{4}})\b",
+    rf"\b(?P<day>\d\d?)(?:st|nd|rd|th)? (?:day of |of )?(?P<month>{_MONTH})\b",
+    rf"\b(?P<month>{_MONTH}) (?P<day>\d\d?)(?:st|nd|rd|th)?\b",
+)
+_DATE = re.compile(f"{DATE_ZH}|{DATE_EN}")
+_PART_DATE = [re.compile(pattern) for pattern in _PART_DATES]
+_SHARE = re.compile(
+    rf"(?P<of>{_HAN}{{1,4}}|万|\d{{1,5}})分之(?P<part>{_SMALL})"
+    rf"(?:[至到](?P<other>{_SMALL})(?!{_HAN}*分之|万分之))?"
+    r"|(?<![\d/])\b(?P<top>[1-9])(?:/| (?=\d\d?(?:rd|th)))(?P<bottom>[2-9]|10)(?:rd|th)?s?\b(?!/)"
+)
+_QUANTITY = re.compile(
+    rf"(?:(?P<sign>{any_of(SIGNS)}) ?)?(?<![\d.])"
+    rf"(?:(?P<low>{_NUMERAL})(?P<low_scale>{_SCALE}) ?(?:[至到~–—或-]|to |and |or ) ?)?"
+    rf"(?P<numeral>{_NUMERAL}|半)(?:st|nd|rd|th)?(?P<scale>{_SCALE})"
+    rf"(?:\)?[ -]?(?P<unit>(?i:{any_of(UNITS)})))?"
+)
+_WORD_NUMERAL = re.compile(r"(?<=[a-z])-(?=[a-z])")
+_SCALE_WORD = re.compile(r"(?<=\d) (?=thousand|million|billion)", re.IGNORECASE)
+_SPACED_HAN = re.compile(r"(?<=[\u4e00-\u9fff]) +| +(?=[\u4e00-\u9fff])")
+# 同一日, 第五条, Article 5, (2) and ISO 9001 measure nothing.
+_IDIOM = re.compile(r"[上下同每前后这那任某统唯单之]$")
+_REFERENCE = re.compile(
+    r"(?i:第|[(\[〔a-z/-]|(?:article|section|paragraph|regulation|point|annex|chapter|no\.?|§)s? )$"
+)
+_ORDINAL = re.compile(r"[)\]〕、条款项章号/]")
+
+
+def figures_in(text: str) -> Iterator[Figure]:
+    plain = _in_digits(text)
+    for match in _DATE.finditer(plain):
+        if day := first_date(match[0]):
+            yield Figure(match[0], ("date", day))
+    plain = _DATE.sub(";", plain)
+    for pattern in _PART_DATE:
+        yield from map(_part_date, pattern.finditer(plain))
+        plain = pattern.sub(";", plain)
+    for match in _SHARE.finditer(plain):
+        yield from _shares(match)
+    for match in _QUANTITY.finditer(_SHARE.sub(";", plain)):
+        yield from _quantities(match)
+
+
+def parts_of(day: date) -> set[Value]:
+    """A date, and each shorter way to refer to it."""
+    return {
+        ("date", day),
+        ("year", Fraction(day.year)),
+        (BARE, Fraction(day.year)),
+        ("month of a year", (day.year, day.month)),
+        ("day of a month", (day.month, day.day)),
+    }
+
+
+def _in_digits(text: str) -> str:
+    plain = _SPACED_HAN.sub(
+        "", " ".join(unicodedata.normalize("NFKC", text).replace("\n", "; ").split())
+    )
+    if not re.search("[A-Za-z]{3}", plain):
+        return plain
+    joined = _SCALE_WORD.sub("", _WORD_NUMERAL.sub(" ", plain))  # Keeps "2.5 million" whole.
+    return str(alpha2digit(joined, "en", 0))
+
+
+def _part_date(match: re.Match[str]) -> Figure:
+    parts = {name: _part(words) for name, words in match.groupdict().items() if words}
+    if "day" in parts:
+        return Figure(match[0], ("day of a month", (parts["month"], parts["day"])))
+    year = Fraction(parts["year"])
+    if "month" in parts:
+        return Figure(match[0], ("month of a year", (parts["year"], parts["month"])), year)
+    return Figure(match[0], ("year", year), year)
+
+
+def _part(words: str) -> int:
+    return _MONTHS.index(words.lower()) + 1 if words.lower() in _MONTHS else number(words)
+
+
+def _shares(match: re.Match[str]) -> Iterator[Figure]:
+    words = match["of"] or match["bottom"]
+    whole = SCALES.get(words) or _count(words)
+    for part in filter(None, match.group("part", "other", "top")):
+        if whole and (count := _count(part)) is not None:
+            yield Figure(match[0], ("share", count / whole))
+
+
+def _quantities(match: re.Match[str]) -> Iterator[Figure]:
+    """The low end of a range, as in 三至五日, takes the unit of the high end."""
+    named = match["unit"] or match["sign"]
+    before = match.string[max(0, match.start() - 12) : match.start()]
+    if match["numeral"] == "一" and _IDIOM.search(before):
+        return
+    if not named:
+        is_reference = _REFERENCE.search(before) or _ORDINAL.match(match.string, match.end())
+        if is_reference or not (
+            match["numeral"][0].isdigit() or match["scale"] or len(match[0]) > 2
+        ):
+            return
+    measure, size = UNITS.get(match["unit"] and match["unit"].lower()) or SIGNS.get(
+        named, (BARE, 1)
+    )
+    ends = [(match["numeral"], match["scale"])]
+    if match["low"]:
+        ends.append((match["low"], match["low_scale"] or match["scale"]))
+    for numeral, scale in ends:
+        if (count := _count(numeral)) is not None:
+            yield Figure(match[0].strip(), (measure, count * _scale(scale) * size), count)
+
+
+def _scale(words: str) -> int:
+    total = 1
+    for word in re.findall(any_of(SCALES), words):
+        total *= SCALES[word]
+    return total
+
+
+def _count(numeral: str) -> Fraction | None:
+    digits = "0.5" if numeral == "半" else re.sub("[, ]", "", numeral)
+    if digits.isascii():
+        return Fraction(digits)
+    try:
+        spelt = re.sub("^(?=[百千])", "一", digits).replace(".", "点").replace("〇", "零")
+        return Fraction(str(cn2an.cn2an(spelt, "smart")))
+    except ValueError:
+        return None

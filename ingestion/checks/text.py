@@ -1,0 +1,160 @@
+"""A source's words, arranged for looking things up in them."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import date
+from fractions import Fraction
+from functools import cached_property
+
+from ingestion.checks.figures import BARE, Figure, Value, figures_in, parts_of
+from ingestion.checks.units import IMPLIED
+from ingestion.extraction import Article
+from ingestion.extraction.numerals import NUMBER_ZH, number
+from ingestion.sources import Source
+from rules.model import Rule
+
+_MARKS = re.compile(r"(?:[^\w%‰.]|_)+|\.(?!\d)|(?<!\d)\.")
+_ELLIPSIS = re.compile(r"…+|\.{3,}")
+_NUMBER = re.compile(
+    rf"第(?P<zh>{NUMBER_ZH})条(?:之(?P<inserted>{NUMBER_ZH}))?"
+    r"|(?i:\b(?:art(?:icle)?|s(?:ec(?:tion)?)?|reg(?:ulation)?|clause|rule)s?\.? |§ ?)"
+    r"(?P<en>\d{1,4}(?:\.\d{1,4})?[A-Za-z]?)"
+)
+_ANNEX = re.compile(r"附[件表录]|(?i:\b(?:annex|schedule|appendix))")
+_PREVIOUS = re.compile(r"前条|上一条|(?i:\b(?:preceding|previous) (?:article|section))")
+
+
+def squeezed(text: str) -> str:
+    """Without the spacing, punctuation, width and case that copying may change."""
+    return _MARKS.sub("", unicodedata.normalize("NFKC", text).casefold())
+
+
+def quotes(quote: str, words: str) -> bool:
+    """Whether `words`, already squeezed, hold the quote. An ellipsis stands for any words."""
+    at = 0
+    for piece in map(squeezed, _ELLIPSIS.split(quote)):
+        if (found := words.find(piece, at)) < 0:
+            return False
+        at = found + len(piece)
+    return True
+
+
+class Figures:
+    """The figures that some words bear out."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        words = "\n".join(texts)
+        found = list(figures_in(words))
+        self.values: set[Value] = {figure.value for figure in found}
+        self._bare = {amount for measure, amount in self.values if measure == BARE}
+        self._counts = {figure.count for figure in found} | {amount for _, amount in self.values}
+        for _, day in list(self.values):
+            self.values |= parts_of(day) if isinstance(day, date) else set()
+        months = (each for each in found if each.value[0] == "month of a year")
+        self.values |= {("year", each.count) for each in months if each.count}
+        self.values |= {
+            (measure, Fraction(size))
+            for pattern, (measure, size) in IMPLIED.items()
+            if re.search(pattern, words, re.IGNORECASE)
+        }
+
+    def __contains__(self, figure: Figure) -> bool:
+        """A number with no unit, as in a table's cell, bears out that number in any unit."""
+        measure, amount = figure.value
+        if figure.value in self.values or (measure == BARE and amount in self._counts):
+            return True
+        return not self._bare.isdisjoint((figure.count, amount))
+
+
+class Text:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self.articles = [*source.extraction.articles, *source.extraction.annexes]
+        self._words: dict[str, str] = {}
+        self._figures: dict[str, Figures] = {}
+        self._named: dict[str, list[Article]] = defaultdict(list)
+        for article in self.articles:
+            for name in {squeezed(article.number), _normal(article.number)}:
+                self._named[name].append(article)
+
+    @cached_property
+    def words(self) -> str:
+        return squeezed("\n".join(self._source.paragraphs))
+
+    @cached_property
+    def figures(self) -> Figures:
+        return Figures(self._source.paragraphs)
+
+    @cached_property
+    def title_figures(self) -> Figures:
+        """Of the titles that a rule may name: the text's own, and those it amends or repeals."""
+        extraction = self._source.extraction
+        named = [found.value.title for found in extraction.repeals]
+        named += [extraction.title or "", *(found.value for found in extraction.amends)]
+        return Figures(named)
+
+    def words_of(self, article: Article) -> str:
+        if article.key not in self._words:
+            self._words[article.key] = squeezed(_whole(article))
+        return self._words[article.key]
+
+    def figures_of(self, article: Article) -> Figures:
+        """With those of the articles that it cites, which a self-contained rule takes in."""
+        if article.key not in self._figures:
+            self._figures[article.key] = Figures(map(_whole, [article, *self._cited_by(article)]))
+        return self._figures[article.key]
+
+    def articles_of(self, rule: Rule) -> list[Article]:
+        """Those that the rule cites or, if it cites none, the one that holds its words."""
+        cited = rule.source.article if rule.source else None
+        found = self._cited_as(cited) if cited else self.articles
+        named = [each for each in found if cited and squeezed(each.number) == squeezed(cited)]
+        if cited and len(named) < 2 and len({_normal(each.number) for each in found}) == len(found):
+            return named or found
+        return self._holding(rule, named or found) or (named or found if cited else [])
+
+    def _holding(self, rule: Rule, articles: list[Article]) -> list[Article]:
+        """Items under different headings may share a number, and even their words."""
+        source = rule.source
+        under = [each for each in articles if source and each.heading == source.heading]
+        if same := [each for each in under or articles if each.text == rule.text]:
+            return same
+        words = squeezed(source.quote if source and source.quote else rule.text)
+        return [each for each in under or articles if words in self.words_of(each)][:1]
+
+    def _cited_as(self, cited: str) -> list[Article]:
+        """As written, in other numerals, down to a paragraph, or several at once."""
+        if found := self._named.get(_normal(cited)) or self._named.get(squeezed(cited)):
+            return found
+        names = [_normal(match[0]) for match in _NUMBER.finditer(cited)]
+        if found := [each for name in names for each in self._named.get(name, ())]:
+            return found
+        wider = re.sub(r"(?<=.)(?:[(（][^(（]*|第[^第]*[款项])$", "", cited[:100])
+        return self._cited_as(wider) if wider != cited else self._keyed.get(cited, [])
+
+    @cached_property
+    def _keyed(self) -> dict[str, list[Article]]:
+        return {article.key: [article] for article in self.articles}
+
+    def _cited_by(self, article: Article) -> Iterator[Article]:
+        for name in {_normal(match[0]) for match in _NUMBER.finditer(article.text)}:
+            yield from self._named.get(name, ())
+        if _ANNEX.search(article.text):
+            yield from self._source.extraction.annexes
+        if _PREVIOUS.search(article.text) and (at := self.articles.index(article)):
+            yield self.articles[at - 1]
+
+
+def _whole(article: Article) -> str:
+    return "\n".join((article.heading or "", article.number, article.text))
+
+
+def _normal(name: str) -> str:
+    """One spelling for 第五条, 第5条, Article 5 and 5."""
+    plain = unicodedata.normalize("NFKC", name).strip().rstrip(".")
+    match = _NUMBER.fullmatch(plain)
+    if match and match["zh"]:
+        return "-".join(str(number(part)) for part in match.group("zh", "inserted") if part)
+    return (match["en"] if match else plain).casefold()

@@ -1,0 +1,96 @@
+"""Each rule says what its article says, and each article is accounted for."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from ingestion.checks.comparison import Comparison, excerpt
+from ingestion.checks.figures import BARE, Figure, Value, figures_in, parts_of
+from ingestion.checks.text import quotes
+from ingestion.extraction import Article, Extraction
+from rules.findings import Finding, warning
+
+Findings = Iterator[Finding]
+
+_LEAST_BARE = 100  # A smaller number with no unit is most often an item's or a clause's.
+
+
+def rules_cite_articles(both: Comparison) -> Findings:
+    for rule in both.proposal.changes.rules:
+        if both.articles[rule.id]:
+            continue
+        if rule.source and rule.source.article:
+            message = (
+                f"{rule.id} cites {excerpt(rule.source.article)}, which the text doesn't have."
+            )
+            advice = "Give the article's number as it is written."
+            yield both.contradiction("article_not_in_source", rule.id, message, advice)
+        else:
+            message = f"{rule.id} cites no article, and no article holds its words."
+            yield warning("article_not_cited", rule.id, message, "Give source.article or a quote.")
+
+
+def quotes_are_in_the_source(both: Comparison) -> Findings:
+    for rule in both.proposal.changes.rules:
+        quote, articles = rule.source.quote if rule.source else None, both.articles[rule.id]
+        if not quote or any(quote in article.text for article in articles):
+            continue
+        if quotes(quote, "".join(map(both.text.words_of, articles))):
+            continue
+        if not quotes(quote, both.text.words):
+            message = f"The quote of {rule.id} is not in the document: {excerpt(quote)}."
+            advice = "Copy it word for word."
+            yield both.contradiction("quote_not_in_source", rule.id, message, advice)
+        elif articles:
+            message = f"The quote of {rule.id} is in the document, but not in {articles[0].number}."
+            yield warning("quote_elsewhere", rule.id, message, "Check which article it comes from.")
+
+
+def figures_are_in_the_article(both: Comparison) -> Findings:
+    for rule in both.proposal.changes.rules:
+        articles = both.articles[rule.id]
+        if any(rule.text == article.text for article in articles):
+            continue
+        strange = (each for each in figures_in(rule.text) if not _borne_out(each, articles, both))
+        if words := list(dict.fromkeys(figure.words for figure in strange)):
+            where = articles[0].number if articles else "the document"
+            message = f"{rule.id} says {', '.join(words[:10])}, which {where} doesn't."
+            advice = "Use only the amounts, percentages, periods and dates that it gives."
+            yield both.contradiction("figure_not_in_source", rule.id, message, advice)
+
+
+def _borne_out(figure: Figure, articles: list[Article], both: Comparison) -> bool:
+    if any(figure in both.text.figures_of(article) for article in articles):
+        return True
+    if figure.value in _dates_of(both.extraction, articles):
+        return True
+    if figure.value[0] == BARE:
+        return (figure.count or 0) < _LEAST_BARE or figure in both.text.figures
+    return figure in both.text.title_figures or (not articles and figure in both.text.figures)
+
+
+def _dates_of(extraction: Extraction, articles: list[Article]) -> set[Value]:
+    """A self-contained rule spells out the day that its article calls 本办法施行之日."""
+    starts = [each.effective_from for each in (extraction, *articles)] + [extraction.published_on]
+    ends = [found.value for each in (extraction, *articles) if (found := each.effective_to)]
+    days = [*(found.value for found in starts if found), *ends]
+    days += [end - timedelta(days=1) for end in ends]
+    days += [extraction.amended_on.value.on] if extraction.amended_on else []
+    return {part for day in days for part in parts_of(day)}
+
+
+def articles_are_accounted_for(both: Comparison) -> Findings:
+    drafted = {article.key for articles in both.articles.values() for article in articles}
+    for article in both.extraction.articles:
+        reason = both.notes.not_rules.get(article.key, "")
+        if not (article.key in drafted or article.deleted or reason.strip()):
+            message = f"{article.number} has no rule, and no reason why it is not one."
+            advice = f"Draft it, or give the reason under not_rules with the key {article.key}."
+            yield both.judgement("article_unaccounted", None, message, advice)
+
+
+CHECKS = (
+    rules_cite_articles,
+    quotes_are_in_the_source,
+    figures_are_in_the_article,
+    articles_are_accounted_for,
+)
