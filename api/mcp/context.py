@@ -1,0 +1,78 @@
+"""Tools that say which rules apply to a case, why, and where each comes from."""
+
+import json
+from dataclasses import replace
+
+from pydantic import Field
+
+from api.asking import ask
+from api.mcp.tool import Call, Reply, tool
+from graph.browsing import rule_detail
+from graph.context.request import ContextRequest, ExplainRequest, Revision
+from rules.errors import Invalid
+from rules.model import Id, Model, Rule
+
+# Who drafted and approved a rule is for auditors.
+_FOR_AGENTS = {"id", "revision", "effective_from", "effective_to", "applies_to", "timeline"}
+
+
+class Reading(Model):
+    rule: Id
+    revision: Revision | None = Field(None, description="Read it as at this revision.")
+
+
+@tool()
+def get_context(call: Call, request: ContextRequest) -> Reply:
+    """Get the rules in force for one case at one time. Call this before advising on a case, and
+    rely on no rule that it doesn't return: one that you remember may have been replaced.
+
+    - `context_time` is when the event happened (the accident, the sale), not when it was
+      reported. Leave it out only for a question about the present.
+    - `context_scope` holds the facts that you know, by the names in `describe_domain`. Leave out
+      what is unknown, and never guess. Give null only if the case has no such thing.
+    - `query` is the user's question in their own words. It puts the most relevant rules first.
+
+    If `status` is `needs_facts`, the `conditional` rules apply only in some cases. Where one
+    matters, ask the user for the facts in its `needs` (`ask` has the values) and call again.
+    `no_rule_applies` is a definite answer, and an error is not one. If `omitted` is above 0, a
+    sharper `query` or a higher `max_tokens` shows others. To keep one conversation consistent,
+    pass back the `revision` that you got.
+    """
+    answer = json.loads(ask(call.services, call.caller, call.domain, request).json())
+    fragment = answer.pop("fragment")
+    # The fragment has each rule's text. A second copy would double what `max_tokens` allows.
+    answer["rules"] = [{"id": rule["id"]} for rule in answer["rules"]]
+    answer["conditional"] = [{"id": r["id"], "needs": r["needs"]} for r in answer["conditional"]]
+    text = f"{fragment}\n{json.dumps(answer, ensure_ascii=False)}"
+    return Reply({"fragment": fragment} | answer, text)
+
+
+@tool()
+def explain_rule(call: Call, request: ExplainRequest) -> Reply:
+    """Give every reason why one rule does or doesn't apply to a case: not yet commenced, expired,
+    out of scope, repealed or overridden. Describe the case as for `get_context`. `rule` is an id:
+    `2024-001` in `PolicyRule#2024-001`.
+    """
+    return Reply(call.services.knowledge.explain(call.domain, request).model_dump(mode="json"))
+
+
+@tool()
+def read_rule(call: Call, wanted: Reading) -> Reply:
+    """Read one rule with its source (the document, the article and the words quoted from it) and
+    its dates. `rule` is an id: `2024-001` in `PolicyRule#2024-001`. This also finds rules that are
+    not in force; only `get_context` and `explain_rule` say whether one applies to a case.
+    """
+    head = call.services.knowledge.latest(call.domain)
+    if wanted.revision is not None:
+        if wanted.revision > head.revision:
+            raise Invalid(f"unknown revision {wanted.revision}; the latest is {head.revision}")
+        head = replace(head, revision=wanted.revision)
+    detail = rule_detail(call.services.stores.of(call.domain), head, wanted.rule)
+    if not isinstance(rule := detail.terms, Rule):
+        raise Invalid(f"{rule.id} is an instrument, which has no text; name one of its rules")
+    source = {"document": detail.instrument.title} if detail.instrument else {}
+    return Reply(
+        detail.model_dump(mode="json", include=_FOR_AGENTS)
+        | {"type": rule.type.value, "text": rule.text, "status_today": detail.status}
+        | {"source": source | (rule.source.data() if rule.source else {})}
+    )
