@@ -41,7 +41,7 @@ class Resolver:
             return None
         if footprint.boxes is not self._last_boxes:  # Neighbours often share their scope.
             self._last_boxes = footprint.boxes
-            self._last_clipped = self._clip_boxes(footprint.boxes)
+            self._last_clipped = self.clip_boxes(footprint.boxes)
         if not (boxes := self._last_clipped):
             return None
         change = starts if starts > self._start else ends
@@ -56,7 +56,8 @@ class Resolver:
             return _CERTAIN if boxes is EVERYWHERE else Clipped(boxes, ())
         return None if _CERTAIN in masks else Clipped(boxes, masks)
 
-    def _clip_boxes(self, boxes: Boxes) -> Boxes:
+    def clip_boxes(self, boxes: Boxes) -> Boxes:
+        """No box if none can match, `EVERYWHERE` if one must, else the conditions left open."""
         left: Boxes = ()
         for box in boxes:
             undecided: Box = ()

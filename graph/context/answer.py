@@ -42,7 +42,8 @@ class Answer:
     @property
     def needs(self) -> Needs:
         """Every fact that could decide a conditional rule, shown or not."""
-        return every_need(self.standing.conditional.values())
+        conditional = self.standing.conditional
+        return every_need(conditional.cards) if conditional else ()
 
     @property
     def fragment(self) -> str:
@@ -58,12 +59,8 @@ class Answer:
         status, conditional, ask = b"no_rule_applies", b"", b"{}"
         if standing.conditional:
             status = b"needs_facts"
-            conditional = b",".join(
-                [
-                    card.json[:-1] + _needs_member(standing.conditional[group])
-                    for group, card in shown.conditional
-                ]
-            )
+            members = [card.json[:-1] + _needs_member(needs) for card, needs in shown.conditional]
+            conditional = b",".join(members)
             ask = questions(self.domain, self.revision, self.needs, self.request.context_scope)
         elif standing.in_force:
             status = b"rules_apply"
@@ -99,7 +96,7 @@ def choose(
 ) -> Shown:
     """With no `ranker`, the candidates' text is indexed afresh."""
     budget = Budget(standing, domain.language, request.max_tokens, held_back)
-    if request.query and (groups := (*standing.in_force, *standing.conditional)):
+    if request.query and (groups := (*standing.in_force, *(standing.conditional or ()))):
         pool = (ranker or Ranker()).pool(groups, may_block=may_block)
         return budget.by_score(pool, request.query)
     return budget.in_order()
@@ -108,31 +105,35 @@ def choose(
 def render(domain: Domain, standing: Standing, shown: Shown) -> tuple[list[bytes], int]:
     """The fragment's lines, and their cost."""
     language = domain.language
-    after_rules: list[Line] = []
+    lines, tokens = [fragment.OPEN.text], fragment.OPEN.cost + fragment.CLOSE.cost
+    for card in shown.rules:
+        lines.append(card.line)
+        tokens += card.cost
+    notes = []
     if shown.conditional:
-        needs = [standing.conditional[group] for group, _ in shown.conditional]
-        after_rules.append(fragment.phrase(language, "ask", every_need(needs)))
-        for (_, card), its_needs in zip(shown.conditional, needs, strict=True):
-            suffix = fragment.phrase(language, "depends", its_needs)
-            after_rules.append(Line(card.line + suffix.text, card.cost + suffix.cost))
+        kinds = {needs for _, needs in shown.conditional}
+        heading = fragment.phrase(language, "ask", every_need(kinds))
+        lines.append(heading.text)
+        tokens += heading.cost
+        suffixes = {needs: fragment.phrase(language, "depends", needs) for needs in kinds}
+        for card, needs in shown.conditional:
+            text, cost = suffixes[needs]
+            lines.append(card.line + text)
+            tokens += card.cost + cost
     if shown.omitted:
         if unasked := _needs_of_the_cut(standing, shown):
-            after_rules.append(fragment.phrase(language, "cut_ask", unasked))
-        after_rules.append(fragment.cut_line(language, shown.omitted, exact=standing.complete))
+            notes.append(fragment.phrase(language, "cut_ask", unasked))
+        notes.append(fragment.cut_line(language, shown.omitted, exact=standing.complete))
     elif not (shown.rules or shown.conditional):
-        after_rules.append(fragment.phrase(language, "nothing"))
-    lines = [card.line for card in shown.rules]
-    tokens = sum([card.cost for card in shown.rules]) + fragment.OPEN.cost + fragment.CLOSE.cost
-    for line in after_rules:
-        lines.append(line.text)
-        tokens += line.cost
-    return [fragment.OPEN.text, *lines, fragment.CLOSE.text], tokens
+        notes.append(fragment.phrase(language, "nothing"))
+    for note in notes:
+        lines.append(note.text)
+        tokens += note.cost
+    lines.append(fragment.CLOSE.text)
+    return lines, tokens
 
 
 def _needs_of_the_cut(standing: Standing, shown: Shown) -> Needs:
-    counts = Counter(group for group, _ in shown.conditional)
-    left = standing.conditional.copy()
-    for group, count in counts.items():
-        if count == len(group.cards):
-            del left[group]
-    return every_need(left.values())
+    counts = Counter([needs for _, needs in shown.conditional])
+    cards = standing.conditional.cards if standing.conditional else {}
+    return every_need(needs for needs, count in cards.items() if count > counts[needs])

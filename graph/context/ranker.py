@@ -4,10 +4,12 @@ from array import array
 from bisect import bisect_right
 from itertools import accumulate
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from graph.context.lane import Lane
 from graph.index.cards import Card
 from graph.index.groups import Group
 from graph.ranking import TextIndex
@@ -26,17 +28,35 @@ class Pool:
 
     def __init__(self, groups: tuple[Group, ...], index: TextIndex) -> None:
         self._groups = groups
-        self.starts = [0, *accumulate([len(group.cards) for group in groups])]
-        """The number of each group's first card, and then the total."""
+        self._sizes = [len(group.cards) for group in groups]
+        self._starts = [0, *accumulate(self._sizes)]
         packed = b"".join([group.rows or b"" for group in groups])
-        rows, costs = np.frombuffer(packed, dtype=np.int32).reshape(-1, 2).T.copy()
-        self.costs: NDArray[np.int32] = costs
-        self.scores = index.select(rows).scores
+        rows, self._costs = np.frombuffer(packed, dtype=np.int32).reshape(-1, 2).T.copy()
+        self._numbers = np.arange(len(rows))
+        self._selection = index.select(rows)
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def lanes(self, query: str, split: int) -> tuple[Lane, Lane]:
+        """The unpinned cards of the first `split` groups, and those of the others."""
+        scores = self._selection.scores(query)
+        return self._lane(scores, 0, split), self._lane(scores, split, len(self._groups))
+
+    def _lane(self, scores: NDArray[Any], first: int, last: int) -> Lane:
+        while first < last and self._groups[first].pinned:
+            first += 1
+        cards = slice(self._starts[first], self._starts[last])
+        return Lane(self._numbers[cards], scores[cards], self._costs[cards])
+
+    def spread(self, values: list[int]) -> NDArray[Any]:
+        """From a value for each of the last groups to one for each card, with 0 for the rest."""
+        return np.repeat([0] * (len(self._groups) - len(values)) + values, self._sizes)
 
     def __getitem__(self, number: int) -> tuple[Group, Card]:
-        position = bisect_right(self.starts, number) - 1
+        position = bisect_right(self._starts, number) - 1
         group = self._groups[position]
-        return group, group.cards[number - self.starts[position]]
+        return group, group.cards[number - self._starts[position]]
 
 
 class Ranker:
@@ -53,15 +73,15 @@ class Ranker:
         if unindexed := [group for group in groups if group.rows is None]:
             self._add(unindexed, may_block=may_block)
         pool = Pool(groups, self._index)
-        if len(pool.costs) >= _KEPT_FROM:
+        if len(pool) >= _KEPT_FROM:
             self._keep(groups, pool)
         return pool
 
     def _keep(self, groups: tuple[Group, ...], pool: Pool) -> None:
         """Large sets of rules recur, and preparing one costs as much as many queries."""
-        kept, rows = {groups: pool}, len(pool.costs)
+        kept, rows = {groups: pool}, len(pool)
         for key, earlier in self._pools.items():
-            rows += len(earlier.costs)
+            rows += len(earlier)
             if rows <= _MOST_KEPT_ROWS:
                 kept[key] = earlier
         self._pools = kept

@@ -1,13 +1,16 @@
 """Rules with the same footprint, such as most articles of a law, are resolved as one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from graph.index.anchors import anchors_of, depth
 from graph.index.cards import Card
+from rules.diagram import Needs
 from rules.footprint import Footprint
 from rules.moments import NEVER
 from rules.scopes import Box
@@ -16,7 +19,10 @@ from rules.tree import STEP
 read_footprint = msgspec.msgpack.Decoder(Footprint).decode
 read_card = msgspec.msgpack.Decoder(Card).decode
 
-_PINNED, _UNPINNED = "0", "1"
+UNPINNED_RANK = 1 << 60
+
+_HOUR = 3600 * 10**6
+_YEAR_4000 = 2030 * 8766 * _HOUR
 _OVERHEAD = 700
 
 
@@ -33,7 +39,11 @@ class Group(msgspec.Struct, eq=False, gc=False):
 
     @property
     def pinned(self) -> bool:
-        return self.order[0] == _PINNED
+        return self.order[0] == "0"
+
+    @property
+    def rank(self) -> int:
+        return int(self.order[:16], 16)
 
 
 def group_of(order: str, footprint: Footprint, cards: Iterable[Card]) -> Group:
@@ -42,20 +52,59 @@ def group_of(order: str, footprint: Footprint, cards: Iterable[Card]) -> Group:
     return Group(order, footprint, ordered, sum(costs), min(costs, default=0))
 
 
-class Candidates(NamedTuple):
+RANK, CARDS, COST, CHEAPEST = range(4)
+
+
+def sums_of(group: Group) -> tuple[int, int, int, int]:
+    return group.rank, len(group.cards), group.cost, group.cheapest
+
+
+class Sifted(NamedTuple):
+    """Groups known to be conditional, in any order, as columns of numbers."""
+
+    sums: NDArray[np.int64]
+    """A column a group, with the rows RANK, CARDS, COST and CHEAPEST."""
+    kinds: NDArray[Any]
+    """For each group, the place of its needs in `needs`."""
+    needs: list[Needs]
+    group: Callable[[int], Group]
+
+
+def sifted(conditional: dict[Group, Needs]) -> Sifted:
+    kinds = {needs: kind for kind, needs in enumerate(set(conditional.values()))}
+    return Sifted(
+        np.array([*map(sums_of, conditional)], dtype=np.int64).T,
+        np.array([kinds[needs] for needs in conditional.values()]),
+        list(kinds),
+        list(conditional).__getitem__,
+    )
+
+
+class Batch(NamedTuple):
+    """Open candidates, all of which rank before those of the next batch."""
+
+    groups: Sequence[Group]
+    """Yet to be resolved."""
+    sifted: Sifted | None = None
+    next_change: int = NEVER
+    """As the resolver would have it for those not in `groups`."""
+
+
+class Candidates(msgspec.Struct, gc=False):
     """At least the groups that can match a request. Any extra leave the answer unchanged."""
 
     closed: Sequence[Group]
     """Includes every group in force."""
-    open: Iterable[Group]
-    """Further groups, by `order`, of which only the first may be read."""
+    open: Iterable[Batch]
+    """Further groups, of which only the first batches may be read."""
 
 
 def order_of(footprint: Footprint, packed: bytes, *, pinned: bool) -> str:
-    vagueness = 0xFFF - min(0xFFF, *map(_specificity, footprint.boxes))
-    age = NEVER - footprint.starts
-    digest = blake2b(packed, digest_size=12).hexdigest()
-    return f"{_PINNED if pinned else _UNPINNED}{vagueness:03x}{age:016x}{digest}"
+    """Whether pinned, how specific, how new to the hour, a digest. Its first 64 bits rank it."""
+    vagueness = 0x1FF - min(0x1FF, *map(_specificity, footprint.boxes))
+    age = (1 << 26) + (_YEAR_4000 - footprint.starts) // _HOUR
+    digest = int.from_bytes(blake2b(packed, digest_size=15).digest())
+    return f"{(((not pinned) << 9 | vagueness) << 27 | age) << 120 | digest:040x}"
 
 
 def _specificity(box: Box) -> int:

@@ -1,22 +1,20 @@
 """A domain's footprints in the memory of one process, at every revision up to `revision`."""
 
-from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
-from operator import attrgetter
 from typing import Any
 
 import msgspec
-import numpy as np
 from pyroaring import BitMap
 
 from cypher.statements import queries
 from graph.context.ranker import Ranker, WouldBlock
 from graph.index.anchors import anchors_of
 from graph.index.cards import Card
-from graph.index.groups import Candidates, Group, group_of, read_card, read_footprint
+from graph.index.groups import Batch, Candidates, Group, group_of, read_card, read_footprint
 from graph.index.postings import Postings
+from graph.index.sieve import Sieve
 from graph.store.database import Database
 from rules.cases import Cases
 from rules.footprint import Footprint
@@ -25,13 +23,14 @@ from rules.scopes import Boxes
 
 _QUERIES = queries("footprints")
 _PAGE = 4_000
-_QUICK_CANDIDATES = 5_000
-_BATCH = 12_000
+_QUICK_CANDIDATES = 40_000
 
 
 class _Shelf(msgspec.Struct, eq=False, gc=False):
     """A group through time. `latest` is replaced, never changed, so readers need no lock."""
 
+    slot: int
+    """That of its first box."""
     latest: tuple[int, Group]
     """The group, and the revision since which it has been so."""
     retired: tuple[Card, ...] = ()
@@ -46,6 +45,18 @@ class _Shelf(msgspec.Struct, eq=False, gc=False):
             asked = self.last_asked = revision, group_of(group.order, group.footprint, cards)
         return asked[1]
 
+    def update(self, new: Collection[Card], ends: dict[tuple[int, int], int]) -> None:
+        """`ends` gives the revision at which a card, named by serial and first revision, ends."""
+        _, group = self.latest
+        cards = [*group.cards, *new]
+        changed = max([*(card.since for card in new), *ends.values()])
+        if ends:
+            for card in cards:
+                card.until = ends.get((card.serial, card.since), NEVER)
+            self.retired += tuple(card for card in cards if card.until != NEVER)
+            cards = [card for card in cards if card.until == NEVER]
+        self.latest = changed, group_of(group.order, group.footprint, cards)
+
 
 class Resident:
     """One thread calls `advance` while others ask. What it adds is unseen until it is whole."""
@@ -58,8 +69,7 @@ class Resident:
         self._shelves: dict[str, _Shelf] = {}
         self._slots: list[_Shelf] = []
         """The shelf of each box in the postings."""
-        self._ranks = array("q")
-        """For each slot, the start of its group's order, as a number."""
+        self._sieve = Sieve()
         self._postings = Postings()
 
     def candidates(self, revision: int, cases: Cases, *, may_block: bool) -> Candidates:
@@ -69,30 +79,23 @@ class Resident:
             return Candidates(closed, ())
         if len(open_slots) > _QUICK_CANDIDATES and not may_block:
             raise WouldBlock
-        return Candidates(closed, self._in_order(open_slots, revision, set(closed)))
+        return Candidates(closed, self._batches(open_slots, revision, cases, set(closed)))
 
     def _groups(self, slots: Iterable[int], revision: int) -> list[Group]:
-        shelves = dict.fromkeys(map(self._slots.__getitem__, slots))
-        return [group for shelf in shelves if (group := shelf.at(revision)).cards]
+        shelves = self._slots
+        groups = [shelf.at(revision) for shelf in {shelves[slot] for slot in slots}]
+        return [group for group in groups if group.cards]
 
-    def _in_order(self, slots: BitMap, revision: int, closed: set[Group]) -> Iterator[Group]:
+    def _batches(
+        self, slots: BitMap, revision: int, cases: Cases, closed: set[Group]
+    ) -> Iterator[Batch]:
         taken = {group.order for group in closed}
-        for batch in self._batches(slots):
-            groups = [group for group in self._groups(batch, revision) if group.order not in taken]
-            yield from sorted(groups, key=attrgetter("order"))
-
-    def _batches(self, slots: BitMap) -> Iterator[Iterable[int]]:
-        """The best slots first, so that a request for everything need not sort everything."""
-        if len(slots) <= _BATCH:
-            yield slots
-            return
-        left = np.frombuffer(slots.to_array(), dtype=np.uint32)
-        ranks = np.frombuffer(self._ranks.tobytes(), dtype=np.int64)[left]
-        while len(left):
-            last = min(_BATCH, len(left) - 1)
-            best = ranks <= np.partition(ranks, last)[last]
-            yield left[best].tolist()
-            left, ranks = left[~best], ranks[~best]
+        for batch in self._sieve.best_first(slots):
+            hard, sifted, next_change = self._sieve.sift(
+                batch, revision, cases, lambda slot: self._slots[slot].at(revision)
+            )
+            groups = [group for group in self._groups(hard, revision) if group.order not in taken]
+            yield Batch(groups, sifted, next_change)
 
     def advance(self, revision: int) -> None:
         while self.revision < revision:
@@ -118,26 +121,17 @@ class Resident:
         for order, serial, since, until in ended:
             ends[order][serial, since] = until
         for order in new.keys() | ends.keys():
-            self._update(self._shelves[order], new.get(order, {}).values(), ends.get(order, {}))
+            shelf = self._shelves[order]
+            shelf.update(new.get(order, {}).values(), ends.get(order, {}))
+            self._sieve.update(shelf.slot, *shelf.latest)
 
     def _shelve(self, order: str, footprint: Footprint) -> None:
-        shelf = self._shelves[order] = _Shelf((0, group_of(order, footprint, ())))
-        for box in footprint.boxes:
-            self._slots.append(shelf)
-            self._ranks.append(int(order[:15], 16))
-            self._postings.add(len(self._slots) - 1, anchors_of(box))
-
-    @staticmethod
-    def _update(shelf: _Shelf, new: Collection[Card], ends: dict[tuple[int, int], int]) -> None:
-        _, group = shelf.latest
-        cards = [*group.cards, *new]
-        changed = max([*(card.since for card in new), *ends.values()])
-        if ends:
-            for card in cards:
-                card.until = ends.get((card.serial, card.since), NEVER)
-            shelf.retired += tuple(card for card in cards if card.until != NEVER)
-            cards = [card for card in cards if card.until == NEVER]
-        shelf.latest = changed, group_of(group.order, group.footprint, cards)
+        group = Group(order, footprint, (), 0, 0)
+        shelf = self._shelves[order] = _Shelf(len(self._slots), (0, group))
+        self._slots += [shelf] * len(footprint.boxes)
+        self._sieve.add(group)
+        for slot, box in enumerate(footprint.boxes, shelf.slot):
+            self._postings.add(slot, anchors_of(box))
 
 
 def _shared(footprint: Footprint) -> Footprint:
