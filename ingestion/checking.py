@@ -7,7 +7,7 @@ from graph.store.database import Reader
 from graph.store.domains import Head
 from graph.store.drafts import Draft, Notes
 from graph.store.rulebooks import load_proposal
-from ingestion.checks import dates, doubts, extent, wording
+from ingestion.checks import dates, doubts, extent, repeals, wording
 from ingestion.checks.comparison import Comparison
 from ingestion.checks.look_alikes import look_alikes
 from ingestion.sources import Source, load_source
@@ -25,7 +25,7 @@ def checked(reader: Reader, head: Head, draft: Draft) -> Draft:
     rule_count = _rule_count(changes)
     proposal = load_proposal(reader, head.domain, head.revision, changes)
     source = load_source(reader, head.domain.name, draft.document) if draft.document else None
-    both = source and Comparison(proposal, source, draft.notes, edited=bool(draft.edits))
+    both = source and Comparison(proposal, source, draft.notes, _is_edited(draft))
     findings = _findings(reader, head, proposal, both)
     errors = len(errors_in(findings))
     return draft.model_copy(
@@ -67,6 +67,7 @@ def _findings(
     has_footprints = compiles(findings)
     if both:
         findings += _against_source(both, has_footprints)
+        findings += repeals.repeals_are_drafted(reader, head, both)
     if has_footprints:
         findings += look_alikes(reader, head, proposal)
     return sorted(findings, key=lambda finding: finding.severity != "error")
@@ -78,6 +79,11 @@ def _against_source(both: Comparison, has_footprints: bool) -> Iterator[Finding]
     yield from extent.territory_can_be_expressed(both)
     if has_footprints:
         yield from extent.scopes_stay_within_the_text(both)
+
+
+def _is_edited(draft: Draft) -> bool:
+    """By a person. The drafter edits too, when another version of the text is approved."""
+    return any(stamp.by.id != "drafter" for stamp in draft.edits)
 
 
 def _rule_count(changes: ChangeSet) -> int:

@@ -29,7 +29,8 @@ class Figure(NamedTuple):
 _HAN = "[〇零一二两三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟]"
 _DIGITS = r"\d{1,3}(?:[, ]\d{3}(?!\d)){1,5}(?:\.\d{1,9})?|\d{1,15}(?:\.\d{1,9})?"
 _SMALL = rf"(?:{_HAN}{{1,12}}(?:[点.]{_HAN}{{1,6}})?|{_DIGITS})"
-_NUMERAL = rf"{_SMALL}(?:[万亿]零?(?:{_HAN}{{1,8}}|\d[千百])){{0,2}}"
+_REST = rf"(?:{_HAN}{{1,8}}|\d[千百])"
+_NUMERAL = rf"{_SMALL}(?:亿{_REST}万{_REST}?|万{_REST})?"
 _SCALE = rf"(?: ?(?:{any_of(SCALES)})){{0,2}}"
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -129,18 +130,10 @@ def _shares(match: re.Match[str]) -> Iterator[Figure]:
 
 def _quantities(match: re.Match[str]) -> Iterator[Figure]:
     """The low end of a range, as in 三至五日, takes the unit of the high end."""
-    named = match["unit"] or match["sign"]
-    before = match.string[max(0, match.start() - 12) : match.start()]
-    if match["numeral"] == "一" and _IDIOM.search(before):
+    if not _measures(match):
         return
-    if not named:
-        is_reference = _REFERENCE.search(before) or _ORDINAL.match(match.string, match.end())
-        if is_reference or not (
-            match["numeral"][0].isdigit() or match["scale"] or len(match[0]) > 2
-        ):
-            return
-    measure, size = UNITS.get(match["unit"] and match["unit"].lower()) or SIGNS.get(
-        named, (BARE, 1)
+    measure, size = UNITS.get((match["unit"] or "").casefold()) or SIGNS.get(
+        match["sign"], (BARE, 1)
     )
     ends = [(match["numeral"], match["scale"])]
     if match["low"]:
@@ -148,6 +141,15 @@ def _quantities(match: re.Match[str]) -> Iterator[Figure]:
     for numeral, scale in ends:
         if (count := _count(numeral)) is not None:
             yield Figure(match[0].strip(), (measure, count * _scale(scale) * size), count)
+
+
+def _measures(match: re.Match[str]) -> bool:
+    numeral, before = match["numeral"], match.string[max(0, match.start() - 12) : match.start()]
+    if match["unit"] or match["sign"]:
+        return not (numeral == "一" and _IDIOM.search(before))
+    if _REFERENCE.search(before) or _ORDINAL.match(match.string, match.end()):
+        return False
+    return numeral[0].isdigit() or (numeral[0] not in "百千" and len(match[0]) > 1)
 
 
 def _scale(words: str) -> int:

@@ -1,0 +1,102 @@
+"""A draft repeals what its text repeals, and is placed among the versions of its title."""
+
+from collections.abc import Iterator
+
+from graph.store.database import Reader
+from graph.store.domains import Head
+from graph.store.rulebooks import load_rulebook
+from ingestion.checks.comparison import Comparison, excerpt
+from ingestion.drafting.succession import Succession, alike, edition_of
+from ingestion.drafting.territory import document_scope
+from rules.findings import Finding, warning
+from rules.model import ChangeSet, Instrument, Repeal, Rule
+from rules.rulebook import Rulebook
+
+Findings = Iterator[Finding]
+
+_THIS_TEXT = "this text"
+
+
+def repeals_are_drafted(reader: Reader, head: Head, both: Comparison) -> Findings:
+    changes = _with_instrument(both)
+    own = changes.instruments[0]
+    wanted = Succession(reader, head, changes, edition_of(both.extraction)).repeals()
+    ends = {id for repeal in wanted for id in (repeal.rule, repeal.by)}
+    book = load_rulebook(reader, head.domain, head.revision, ends)
+    matched = set()
+    for repeal in wanted:
+        title = _title(book, repeal.rule)
+        clauses = [each for each in both.extraction.repeals if alike(each.value.title, title)]
+        matched |= {clause.value.title for clause in clauses}
+        if clauses:
+            yield from _clause_is_drafted(both, repeal, clauses[0].quote)
+        elif not _is_decided(both, other := repeal.rule if title else repeal.by):
+            message = (
+                f"{other} ({excerpt(_title(book, other))}) is another version of this text, or "
+                "repeals it, and the draft has no edge to it."
+            )
+            advice = f"Have {repeal.by} repeal {repeal.rule}, or choose that both apply."
+            place = None if own.id == _THIS_TEXT else own.id
+            yield warning("version_unlinked", place, message, advice, [other])
+    for title in dict.fromkeys(clause.value.title for clause in both.extraction.repeals):
+        if title not in matched:
+            message = (
+                f"The text repeals {excerpt(title)}, which matches nothing approved for it to end."
+            )
+            advice = "If it is approved under another title, add the repeal. Otherwise accept this."
+            yield warning("repeal_unmatched", None, message, advice)
+
+
+def _clause_is_drafted(both: Comparison, wanted: Repeal, quote: str) -> Findings:
+    book = both.proposal.after
+    drafted = [
+        edge for edge in both.proposal.changes.repeals if _touch(book, edge.rule, wanted.rule)
+    ]
+    if not drafted and wanted.rule not in both.proposal.changes.withdraw:
+        message = f"The text repeals {wanted.rule}, and the draft doesn't: {excerpt(quote)}."
+        advice = f"Have {wanted.by} repeal {wanted.rule}."
+        yield both.judgement("repeal_missing", wanted.rule, message, advice)
+    repealer = book.known(wanted.by)
+    lent = book.dates(repealer)[0] if repealer else None
+    day = wanted.effective_from or lent
+    for edge in drafted:
+        if edge.ends() == wanted.ends() and (edge.effective_from or lent) != day:
+            message = f"The draft repeals {edge.rule} on another day than {day}: {excerpt(quote)}."
+            yield both.judgement("repeal_date_differs", edge.by, message, "Use the clause's date.")
+
+
+def _is_decided(both: Comparison, other: str) -> bool:
+    """Whether the draft makes any choice about an approved instrument, or one of its rules."""
+    book = both.proposal.after
+    return any(_touch(book, id, other) for id in set(both.proposal.changes.ids()))
+
+
+def _touch(book: Rulebook, one: str, other: str) -> bool:
+    """Whether they are the same, or one is the other's instrument."""
+    return one in (other, _holder(book, other)) or other == _holder(book, one)
+
+
+def _holder(book: Rulebook, id: str) -> str | None:
+    entry = book.known(id)
+    return entry.instrument if isinstance(entry, Rule) else None
+
+
+def _title(book: Rulebook, id: str) -> str:
+    """Empty for what is not approved."""
+    entry = book.known(id)
+    holder = book.instrument_of(entry) if isinstance(entry, Rule) else entry
+    return holder.title if holder else ""
+
+
+def _with_instrument(both: Comparison) -> ChangeSet:
+    """A draft of bare rules is matched by its text's title."""
+    changes, extraction = both.proposal.changes, both.extraction
+    if changes.instruments:
+        return changes
+    fields = {
+        "id": _THIS_TEXT,
+        "title": (extraction.title or _THIS_TEXT)[:1000],
+        "scope": document_scope(extraction, both.proposal.domain),
+    }
+    dated = {"effective_from": start} if (start := extraction.wording_starts) else {}
+    return changes.model_copy(update={"instruments": [Instrument.model_validate(fields | dated)]})
