@@ -14,3 +14,6 @@ MATCH (r:Revision {domain: $domain, number: $revision}) RETURN r.changes AS chan
 // name: known_at
 MATCH (r:Revision) WHERE r.domain = $domain AND r.at < $before
 RETURN r.number AS number ORDER BY r.domain DESC, r.at DESC LIMIT 1;
+
+// name: stored
+MATCH (r:Revision {domain: $domain, number: $revision}) RETURN r {.entry, .hash, .changes, .at};

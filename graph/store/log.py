@@ -1,12 +1,17 @@
 """The change log: one entry a revision, each holding the hash of the one before."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from hashlib import sha256
+from importlib.metadata import version
 from typing import Literal
+
+from pydantic import Field
 
 from cypher.statements import queries
 from graph.access import Actor, Stamp
-from graph.store.database import Reader, Transaction
+from graph.store.database import Reader, Row, Transaction
+from graph.store.decisions import Summary, decisions, summarise
 from graph.store.domains import Head
 from rules.errors import NotFound
 from rules.findings import Finding
@@ -38,6 +43,8 @@ class LogEntry(Approval):
     revision: int
     at: datetime
     title: str | None = None
+    summary: Summary | None = None
+    wording: str | None = Field(None, description="The release and definition that worded it.")
     changes_hash: str
     previous_hash: str | None = None
 
@@ -49,6 +56,16 @@ class Logged(LogEntry):
 
 def hash_of(text: str) -> str:
     return sha256(text.encode()).hexdigest()
+
+
+def wording_of(head: Head) -> str:
+    """While this stays the same, a rule renders to the same bytes."""
+    return f"{_release()}/{head.version[:16]}"
+
+
+@cache
+def _release() -> str:
+    return version("inforce")
 
 
 def append(transaction: Transaction, head: Head, changes: ChangeSet, approval: Approval) -> None:
@@ -63,6 +80,8 @@ def append(transaction: Transaction, head: Head, changes: ChangeSet, approval: A
         revision=revision,
         at=at,
         title=changes.title,
+        summary=summarise(decisions(transaction, head.domain, revision, changes)),
+        wording=wording_of(head),
         changes_hash=hash_of(text),
         previous_hash=last[0].hash if last else None,
     ).text_form()
@@ -89,6 +108,12 @@ def changes_of(reader: Reader, domain: str, revision: int) -> ChangeSet:
     if text is None:
         raise NotFound(f"{domain} has no revision {revision}")
     return ChangeSet.model_validate_json(text)
+
+
+def stored(reader: Reader, domain: str, revision: int) -> Row | None:
+    """A revision's `entry`, `hash`, `changes` and `at`, exactly as they lie in the store."""
+    row: Row | None = reader.value(_QUERIES["stored"], domain=domain, revision=revision)
+    return row
 
 
 def revision_before(reader: Reader, domain: str, time: int) -> int:

@@ -1,0 +1,135 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from api.callers import Auditor, DomainName
+from api.runtime import Runtime, Services
+from graph.audit import changelog, kept
+from graph.audit.comparison import Comparison, compare
+from graph.audit.keeper import Keeper
+from graph.audit.recall import Recall, affected_cases
+from graph.audit.verification import Verification, verify
+from graph.store.log import Logged
+
+
+@asynccontextmanager
+async def _keeping(app: FastAPI) -> AsyncIterator[None]:
+    runtime: Runtime = app.state.runtime
+    keeper = app.state.keeper = Keeper(runtime.stores)
+    runtime.observers.append(keeper.observe)
+    with keeper.running():
+        yield
+
+
+def _flush(request: Request) -> None:
+    request.app.state.keeper.flush()
+
+
+router = APIRouter(prefix="/v1/domains/{domain}/audit", tags=["audit"], lifespan=_keeping)
+
+Flushed = Annotated[None, Depends(_flush)]
+"""What this process has just answered can be found at once."""
+RevisionNumber = Annotated[int, Path(ge=1, le=2**53)]
+Limit = Annotated[int, Query(ge=1, le=500)]
+Cursor = Annotated[str | None, Query(max_length=64)]
+Format = Literal["csv", "json"]
+
+
+class RevisionView(Logged):
+    decisions: list[dict[str, Any]] = Field(
+        description="Each with its `action`, `id`, `other`, dates, `scope` and `text`."
+    )
+
+
+def export(services: Runtime, domain: str, format: Format) -> StreamingResponse:
+    head = services.knowledge.latest(domain)
+    write = changelog.as_csv if format == "csv" else changelog.as_json
+    name = f"{domain}-changes-{head.revision}.{format}"
+    return StreamingResponse(
+        write(services.stores.of(domain), head),
+        media_type="text/csv" if format == "csv" else "application/json",
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )
+
+
+@router.get("/log")
+def list_changes(
+    domain: DomainName,
+    _: Auditor,
+    services: Services,
+    before: Annotated[int | None, Query(ge=1, le=2**53)] = None,
+    limit: Limit = 50,
+) -> changelog.LogPage:
+    """Who submitted, edited and approved each revision, and on what terms."""
+    head = services.knowledge.latest(domain)
+    return changelog.page(services.stores.of(domain), head, before, limit)
+
+
+@router.get("/export", response_class=StreamingResponse)
+def export_changes(
+    domain: DomainName, _: Auditor, services: Services, format: Format = "json"
+) -> StreamingResponse:
+    """The whole change log, oldest first."""
+    return export(services, domain, format)
+
+
+@router.get("/log/{revision}")
+def get_change(
+    domain: DomainName, revision: RevisionNumber, _: Auditor, services: Services
+) -> RevisionView:
+    database, head = services.stores.of(domain), services.knowledge.latest(domain)
+    entry = changelog.entry(database, head, revision)
+    made = changelog.decided(database, head, revision)
+    return RevisionView(**dict(entry), decisions=[decision._asdict() for decision in made])
+
+
+@router.get("/log/{revision}/cases")
+def list_affected_cases(
+    domain: DomainName,
+    revision: RevisionNumber,
+    _: Auditor,
+    __: Flushed,
+    services: Services,
+    after: Cursor = None,
+    limit: Limit = 50,
+) -> Recall:
+    """The kept requests whose answer would now differ because of this revision."""
+    head = services.knowledge.latest(domain)
+    return affected_cases(services.stores.of(domain), head, revision, after, limit)
+
+
+@router.get("/verification")
+def verify_log(
+    domain: DomainName,
+    _: Auditor,
+    services: Services,
+    expect: Annotated[
+        str | None, Query(pattern="^[0-9a-f]{64}$", description="An earlier head hash.")
+    ] = None,
+) -> Verification:
+    """Checks the hash chain, and replays the log against the graph. It reads the whole domain."""
+    return verify(services.stores.of(domain), domain, expect)
+
+
+@router.get("/requests")
+def list_kept_requests(
+    domain: DomainName,
+    _: Auditor,
+    __: Flushed,
+    services: Services,
+    reference: Annotated[str | None, Query(max_length=200, description="A case number.")] = None,
+    before: Cursor = None,
+    limit: Limit = 50,
+) -> kept.KeptPage:
+    services.knowledge.head(domain)
+    return kept.page(services.stores.of(domain), domain, reference, before, limit)
+
+
+@router.get("/requests/{id}")
+def compare_kept_request(domain: DomainName, id: str, _: Auditor, services: Services) -> Comparison:
+    """The fragment as served, today's answer, and the revisions that explain the difference."""
+    return compare(services.stores.of(domain), services.knowledge, domain, id)

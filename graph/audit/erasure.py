@@ -1,0 +1,37 @@
+"""Takes a user out of the kept requests. The change log never names users, so it stays as it is."""
+
+from datetime import UTC, datetime, timedelta
+from hashlib import sha256
+
+from cypher.statements import queries
+from graph.store.database import Database
+from rules.moments import ticks
+
+_QUERIES = queries("kept")
+
+_IN_FLIGHT = timedelta(minutes=1)
+"""A request answered this soon after an erasure may have read the user's memory before it."""
+MARK_LASTS = timedelta(days=1)
+"""A request that has waited longer than this to be written is written without its user."""
+
+
+def forget_user(database: Database, domain: str, user: str) -> int:
+    """Kept requests lose the user, session, query and memory block. Gives how many did.
+
+    A mark, which holds only a hash, does the same to those that any process has yet to write.
+    """
+    through = ticks(datetime.now(UTC) + _IN_FLIGHT)
+    with database.transaction() as transaction:
+        transaction.rows(_QUERIES["lock"], domain=domain, lost=0)
+        count: int = transaction.value(
+            _QUERIES["forget"], domain=domain, user=user, mark=mark(domain, user), through=through
+        )
+    return count
+
+
+def mark(domain: str, user: str) -> str:
+    return sha256(f"{domain}\n{user}".encode()).hexdigest()
+
+
+def expire_marks(database: Database, now: datetime) -> None:
+    database.rows(_QUERIES["expire_erasures"], before=ticks(now - MARK_LASTS - _IN_FLIGHT))

@@ -1,0 +1,135 @@
+"""Counts which rules requests reach, at almost no cost to a request.
+
+A domain's first requests of each second are all counted. After that the nth is counted with a
+chance of `exact / n`, and weighs the inverse of that chance, so that every sum stays unbiased.
+"""
+
+import secrets
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date, datetime
+from itertools import count
+from random import random
+from threading import Lock
+
+import msgspec
+
+from cypher.statements import queries
+from graph.access import Principal
+from graph.audit.repeating import repeating
+from graph.context.answer import Answer
+from graph.store.database import Database, Row
+from graph.store.stores import Stores
+from rules.errors import Unavailable
+
+EXACT_A_SECOND = 100
+WRITE_SECONDS = 5
+_EXACT_IN_ALL = 1_000
+
+QUERIES = queries("health")
+
+
+class Usage(msgspec.Struct):
+    requests: float = 0
+    lacking: float = 0
+    """Requests that lacked a fact which would have decided a rule."""
+    rules: dict[str, float] = {}
+    dimensions: dict[str, float] = {}
+
+    def add(self, other: "Usage") -> None:
+        self.requests += other.requests
+        self.lacking += other.lacking
+        for mine, theirs in ((self.rules, other.rules), (self.dimensions, other.dimensions)):
+            for name, weight in theirs.items():
+                mine[name] = mine.get(name, 0) + weight
+
+    def count(self, answer: Answer, weight: float) -> None:
+        rules, shown = self.rules, answer.shown
+        self.requests += weight
+        for card in shown.rules:
+            rules[card.id] = rules.get(card.id, 0) + weight
+        if needs := answer.needs:
+            self.lacking += weight
+            for _, card in shown.conditional:
+                rules[card.id] = rules.get(card.id, 0) + weight
+            for name in needs:
+                self.dimensions[name] = self.dimensions.get(name, 0) + weight
+
+
+class Meter:
+    """Each process adds its own records, and never updates one, so no count can be overwritten."""
+
+    def __init__(self, stores: Stores) -> None:
+        self._stores = stores
+        self._exact = EXACT_A_SECOND
+        self._seen: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
+        self._sample: deque[tuple[Answer, float]] = deque()
+        self._counted: dict[tuple[str, date], Usage] = defaultdict(Usage)
+        self._unwritten: dict[Database, list[Row]] = {}
+        self._counting, self._writing = Lock(), Lock()
+
+    def observe(self, answer: Answer, _: Principal) -> None:
+        place = next(self._seen[answer.domain.name])
+        if random() * place < self._exact:
+            self._sample.append((answer, max(1, place / self._exact)))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            with repeating(self.tally, 1), repeating(self.flush, WRITE_SECONDS):
+                yield
+        finally:
+            self.flush()
+
+    def tally(self) -> None:
+        """Counts the sample, and begins a new second."""
+        with self._counting:
+            self._exact = max(1, min(EXACT_A_SECOND, _EXACT_IN_ALL // (len(self._seen) or 1)))
+            self._seen.clear()
+            usages: dict[str, Usage] = {}
+            for _ in range(len(self._sample)):
+                answer, weight = self._sample.popleft()
+                if (name := answer.domain.name) not in usages:
+                    usages[name] = self._counted[name, datetime.now(answer.domain.zone).date()]
+                usages[name].count(answer, weight)
+
+    def flush(self) -> None:
+        """While a store can't be reached, one batch waits as it is and the rest keeps adding up."""
+        with self._writing:
+            self.tally()
+            for database in self._stores.all:
+                with suppress(Unavailable):
+                    self._write(database)
+                    self._unwritten[database] = self._take(database)
+                    self._write(database)
+
+    def _take(self, database: Database) -> list[Row]:
+        with self._counting:
+            mine = [key for key in self._counted if self._stores.of(key[0]) is database]
+            return [_row(*key, self._counted.pop(key)) for key in mine]
+
+    def _write(self, database: Database) -> None:
+        if rows := self._unwritten.get(database):
+            database.rows(QUERIES["add_usage"], rows=rows)
+            del self._unwritten[database]
+
+
+def week_of_usage(database: Database, domain: str, since: date) -> Usage:
+    """Also folds each day's records into one, and drops the days before `since`."""
+    days: dict[date, Usage] = defaultdict(Usage)
+    with database.transaction() as transaction:
+        transaction.rows(QUERIES["lock"], domain=domain)
+        for row in transaction.rows(QUERIES["take_usage"], domain=domain):
+            if (day := date.fromisoformat(row["id"][:10])) >= since:
+                days[day].add(msgspec.msgpack.decode(row["counts"], type=Usage))
+        transaction.rows(QUERIES["add_usage"], rows=[_row(domain, *day) for day in days.items()])
+    week = Usage()
+    for usage in days.values():
+        week.add(usage)
+    return week
+
+
+def _row(domain: str, day: date, usage: Usage) -> Row:
+    id = f"{day}/{secrets.token_hex(8)}"
+    return {"domain": domain, "id": id, "counts": msgspec.msgpack.encode(usage)}

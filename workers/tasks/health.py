@@ -1,0 +1,58 @@
+"""Beat only says "look now". What is due, and what has been done, is in Neo4j."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+from graph.audit.erasure import expire_marks
+from graph.store.domains import domain_names
+from ingestion.health import delivery, schedule, webhooks
+from llm import configured_model
+from workers.app import app, stores
+from workers.queue import enqueue
+
+_log = logging.getLogger(__name__)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC)
+
+
+@contextmanager
+def _apart(what: str) -> Iterator[None]:
+    """One domain's or store's failure must not cost the others their turn."""
+    try:
+        yield
+    except Exception:
+        _log.exception("%s failed", what)
+
+
+@app.task(name="health.review")
+def review() -> None:
+    for domain in domain_names(stores()):
+        with _apart(f"the review of {domain}"):
+            schedule.run_due(stores().of(domain), domain, _now(), configured_model())
+    for database in stores().all:
+        with _apart("the expiry of erasure marks"):
+            expire_marks(database, _now())
+
+
+@app.task(name="health.announce")
+def announce() -> None:
+    for database in stores().all:
+        with _apart("the search for webhooks"):
+            for domain in webhooks.subscribed_domains(database):
+                with _apart(f"the news of {domain}"):
+                    webhooks.post_news(database, domain, _now())
+                    if delivery.is_due(database, domain, _now()):
+                        enqueue("health.deliver", domain)
+
+
+@app.task(name="health.deliver")
+def deliver(domain: str) -> None:
+    delivery.deliver_due(stores().of(domain), domain, _now)
+
+
+app.add_periodic_task(60, review.s(), name="health.review", expires=60)
+app.add_periodic_task(10, announce.s(), name="health.announce", expires=10)
