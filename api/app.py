@@ -10,6 +10,7 @@ from fastapi import FastAPI
 
 from api import problems, routes
 from api.front import Front
+from api.metrics.traffic import Traffic
 from api.runtime import ApiSettings, Runtime
 from graph.settings import from_environment
 
@@ -32,9 +33,12 @@ def create_app(settings: ApiSettings | None = None) -> Front:
         # Both pages would load their scripts from the internet.
         docs_url=None,
         redoc_url=None,
+        # Otherwise a variable in the environment could send requests' details to a collector.
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
+    app.state.traffic = traffic = Traffic()
     problems.install(app)
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
-    return Front(app, runtime)
+    return Front(app, runtime, traffic)

@@ -1,13 +1,17 @@
 """Stands before FastAPI: checks keys and sizes, and answers context requests that need no I/O."""
 
+from time import perf_counter
+
 from anyio import to_thread
 from pydantic import ValidationError
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.asking import ask
+from api.metrics.traffic import CONTEXT_ROUTE, Traffic
 from api.problems import problem
 from api.runtime import Runtime
+from api.tracking import tracked
 from graph.access import Principal
 from graph.context.ranker import WouldBlock
 from graph.context.request import ContextRequest
@@ -23,13 +27,17 @@ _JSON = (b"content-type", b"application/json")
 
 
 class Front:
-    def __init__(self, app: ASGIApp, runtime: Runtime) -> None:
+    def __init__(self, app: ASGIApp, runtime: Runtime, traffic: Traffic) -> None:
         self._app = app
         self._runtime = runtime
+        self._traffic = traffic
+        self._count_quick_answer = traffic.latencies["POST", CONTEXT_ROUTE, 200].observe
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
+        began = perf_counter()
+        app = self._app
         path: str = scope["path"]
         headers = dict(scope["headers"])
         try:
@@ -40,13 +48,14 @@ class Front:
                     if body := self._quick_answer(scope, first, caller):
                         start = [_JSON, (b"content-length", b"%d" % len(body))]
                         await send({"type": "http.response.start", "status": 200, "headers": start})
-                        return await send({"type": "http.response.body", "body": body})
+                        await send({"type": "http.response.body", "body": body})
+                        return self._count_quick_answer(perf_counter() - began)
                     receive = _replaying(first, receive)
                 _assume_json(scope, headers)
             receive = _limited(receive, headers, _limit(path, headers))
         except InForceError as error:
-            return await problem(error)(scope, receive, send)
-        return await self._app(scope, receive, send)
+            app = _refusal(error)
+        return await tracked(app, self._traffic, began, scope, receive, send)
 
     async def _caller(self, headers: dict[bytes, bytes]) -> Principal:
         scheme, _, token = headers.get(b"authorization", b"").partition(b" ")
@@ -66,6 +75,13 @@ class Front:
             return ask(self._runtime, caller, domain, request, may_block=False).json()
         except (WouldBlock, ValidationError):
             return None
+
+
+def _refusal(error: InForceError) -> ASGIApp:
+    response = problem(error)
+    if seconds := error.details.get("retry_after"):
+        response.headers["retry-after"] = str(seconds)
+    return response
 
 
 def _assume_json(scope: Scope, headers: dict[bytes, bytes]) -> None:

@@ -1,21 +1,47 @@
 """Runs the application under uvicorn."""
 
-import uvicorn
+import os
+from tempfile import TemporaryDirectory
 
+import uvicorn
+from starlette.types import ASGIApp
+
+from api.metrics.sharing import FOLDER_VARIABLE
 from api.runtime import ApiSettings
+from graph.logs import start_logging
 from graph.settings import from_environment
+from graph.vitals import refuse_newer_stores
 
 
 def serve(host: str, port: int, processes: int) -> None:
-    from_environment(ApiSettings)  # A bad setting fails here, once, and not in each process.
+    # A bad setting or a newer store fails here, once, and not in each process.
+    start_logging()
+    refuse_newer_stores(from_environment(ApiSettings))
+    if processes == 1:
+        return _run(host, port, processes)
+    with TemporaryDirectory(prefix="inforce-metrics-") as folder:
+        os.environ[FOLDER_VARIABLE] = folder
+        return _run(host, port, processes)
+
+
+def application() -> ASGIApp:
+    """Called in each process."""
+    from api.app import create_app
+
+    start_logging()
+    return create_app()
+
+
+def _run(host: str, port: int, processes: int) -> None:
     uvicorn.run(
-        "api.app:create_app",
+        "api.server:application",
         factory=True,
         host=host,
         port=port,
         workers=processes,
         loop="uvloop",
         http="httptools",
+        log_config=None,
         access_log=False,
         server_header=False,
         timeout_keep_alive=75,

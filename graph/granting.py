@@ -1,16 +1,20 @@
 """Which keys an admin may make, see and revoke."""
 
-from graph.access import Grant, Principal
+from datetime import UTC, datetime
+
+from graph.access import Principal
 from graph.store import keys
 from graph.store.database import Database
-from graph.store.keys import IssuedKey, Key
-from rules.errors import Forbidden, NotFound
+from graph.store.keys import IssuedKey, Key, NewKey
+from rules.errors import Forbidden, Invalid, NotFound
 
 
-def issue_key(database: Database, grant: Grant, admin: Principal) -> IssuedKey:
-    if not admin.covers(grant):
+def issue_key(database: Database, new: NewKey, admin: Principal) -> IssuedKey:
+    if not admin.covers(new):
         raise Forbidden(f"{admin.name} may grant access only to {', '.join(admin.domains or ())}")
-    return keys.issue(database, grant)
+    if new.expiry and new.expiry <= datetime.now(UTC):
+        raise Invalid(f"expires_at: {new.expiry.isoformat()} has already passed")
+    return keys.issue(database, new)
 
 
 def keys_managed_by(database: Database, admin: Principal) -> list[Key]:

@@ -9,8 +9,9 @@ from celery import Celery
 from graph.settings import GraphSettings, from_environment
 from graph.store.stores import Stores
 from workers import tasks
+from workers.tracking import TrackedTask
 
-app = Celery("inforce", set_as_current=False)
+app = Celery("inforce", set_as_current=False, task_cls=TrackedTask)
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,

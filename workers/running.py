@@ -3,17 +3,33 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from celery import signals
+
+from graph.logs import start_logging
+from graph.settings import GraphSettings, from_environment
+from graph.vitals import refuse_newer_stores
 from workers.app import app, load_tasks
+from workers.presence import announce
 
 
 def run_worker(concurrency: int) -> None:
-    load_tasks()
+    settings = _prepare()
+    refuse_newer_stores(settings)
+    signals.worker_ready.connect(lambda **_: announce(settings, "worker"), weak=False)
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--pool=prefork", f"--concurrency={concurrency}", *quiet])
 
 
 def run_beat() -> None:
-    load_tasks()
+    announce(_prepare(), "beat")
     # Each periodic task finds what is due in Neo4j, so the scheduler needs no memory.
     with TemporaryDirectory() as folder:
         app.start(["--quiet", "beat", f"--schedule={Path(folder) / 'schedule'}"])
+
+
+def _prepare() -> GraphSettings:
+    start_logging()
+    # With a receiver for this signal, Celery leaves logging alone.
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    load_tasks()
+    return from_environment(GraphSettings)

@@ -3,8 +3,8 @@ from fastapi import APIRouter
 from api.callers import Admin, Agent
 from api.runtime import Services
 from graph import granting
-from graph.access import Grant, Principal
-from graph.store.keys import IssuedKey, Key
+from graph.access import Principal
+from graph.store.keys import IssuedKey, Key, NewKey
 
 router = APIRouter(prefix="/v1", tags=["keys"])
 
@@ -15,9 +15,9 @@ async def whoami(caller: Agent) -> Principal:
 
 
 @router.post("/keys", status_code=201)
-def create_key(grant: Grant, caller: Admin, services: Services) -> IssuedKey:
+def create_key(new: NewKey, caller: Admin, services: Services) -> IssuedKey:
     """The token is shown this once."""
-    return granting.issue_key(services.stores.home, grant, caller)
+    return granting.issue_key(services.stores.home, new, caller)
 
 
 @router.get("/keys")

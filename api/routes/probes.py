@@ -1,10 +1,28 @@
-from fastapi import APIRouter
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+from fastapi import APIRouter, FastAPI, Request
 
 from api.runtime import Services
+from graph.probing import Probe
+from graph.store.database import Database
 from graph.store.migrations import pending
 from rules.errors import Unavailable
 
-router = APIRouter(tags=["probes"])
+_PATIENCE_SECONDS = 2
+_JUST_REACHED_SECONDS = 5
+
+
+@asynccontextmanager
+async def _probing(app: FastAPI) -> AsyncIterator[None]:
+    stores = app.state.runtime.stores.all
+    app.state.probes = {database: Probe(partial(pending, database)) for database in stores}
+    yield
+
+
+router = APIRouter(tags=["probes"], lifespan=_probing)
 
 
 @router.get("/healthz")
@@ -14,10 +32,27 @@ async def alive() -> dict[str, str]:
 
 
 @router.get("/readyz")
-def ready(services: Services) -> dict[str, str]:
-    """The stores answer, and the schema is up to date."""
-    if pending(services.stores.home):
-        raise Unavailable("the store's schema is out of date; run inforce migrate")
+def ready(request: Request, services: Services) -> dict[str, str]:
+    """Every route can work: each Neo4j answers and is up to date, and so does Redis."""
+    for database in services.stores.all:
+        _require(request, database)
     if not services.signals.reachable():
         raise Unavailable("Redis can't be reached")
     return {"status": "ready"}
+
+
+@router.get("/servingz")
+def serving(request: Request, services: Services) -> dict[str, str]:
+    """For load balancers: the process can answer agents, if only from its resident domains."""
+    now, most_stale = time.monotonic(), services.settings.max_stale_seconds
+    if not any(
+        now - watched.checked_at <= (most_stale if watched.resident else _JUST_REACHED_SECONDS)
+        for watched in services.knowledge.watch.domains.copy().values()
+    ):
+        _require(request, services.stores.home)
+    return {"status": "serving"}
+
+
+def _require(request: Request, database: Database) -> None:
+    if request.app.state.probes[database].within(_PATIENCE_SECONDS):
+        raise Unavailable("the store's schema is out of date; run inforce migrate")

@@ -4,6 +4,7 @@ CREATE (k:Principal:Key) SET k = $key, k.hash = $hash;
 // name: by_hashes
 UNWIND $hashes AS hash
 MATCH (k:Key {hash: hash}) WHERE k.revoked_at IS NULL
+  AND (k.expires_at IS NULL OR datetime(k.expires_at) > datetime($now))
 RETURN hash, k {.*, hash: null} AS key;
 
 // name: all

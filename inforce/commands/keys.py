@@ -16,12 +16,13 @@ def command() -> None:
     "--role", required=True, type=click.Choice(["agent", "auditor", "editor", "reviewer", "admin"])
 )
 @click.option("--domain", "domains", multiple=True, help="Repeatable. Default: every domain.")
+@click.option("--expires", "expires_at", metavar="DATE", help="Refused from then on (UTC).")
+@click.option("--requests-per-minute", type=int, help="In each API process. Default: no limit.")
 @json_option
 @connected
-def create(client: Client, name: str, role: str, domains: tuple[str, ...], as_json: bool) -> None:
+def create(client: Client, domains: tuple[str, ...], as_json: bool, **terms: object) -> None:
     """Make a key and print its token, which can't be shown again."""
-    grant = {"name": name, "role": role, "domains": list(domains) or None}
-    key = client.call("POST", "/v1/keys", grant)
+    key = client.call("POST", "/v1/keys", terms | {"domains": list(domains) or None})
     echo_json(key) if as_json else click.echo(key["token"])
 
 
@@ -31,11 +32,10 @@ def create(client: Client, name: str, role: str, domains: tuple[str, ...], as_js
 def list_keys(client: Client, as_json: bool) -> None:
     """List keys."""
     keys = client.call("GET", "/v1/keys")
-    rows = (
-        (k["id"], k["name"], k["role"], ", ".join(k["domains"] or ["all"]), k["revoked_at"])
-        for k in keys
-    )
-    echo_json(keys) if as_json else echo_table(("id", "name", "role", "domains", "revoked"), rows)
+    columns = ("id", "name", "role", "domains", "expires_at", "requests_per_minute", "revoked_at")
+    shown = (key | {"domains": ", ".join(key["domains"] or ["all"])} for key in keys)
+    rows = ([key[column] for column in columns] for key in shown)
+    echo_json(keys) if as_json else echo_table(columns, rows)
 
 
 @command.command()

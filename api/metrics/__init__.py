@@ -1,0 +1,1 @@
+"""What Prometheus scrapes: counted in each process, and summed over a server's processes."""
