@@ -1,7 +1,6 @@
 """Tools that say which rules apply to a case, why, and where each comes from."""
 
 import json
-from dataclasses import replace
 
 from pydantic import Field
 
@@ -9,6 +8,7 @@ from api.asking import ask
 from api.mcp.tool import Call, Reply, tool
 from graph.browsing import rule_detail
 from graph.context.request import ContextRequest, ExplainRequest, Revision
+from graph.pinning import as_at
 from rules.errors import Invalid
 from rules.model import Id, Model, Rule
 
@@ -62,11 +62,7 @@ def read_rule(call: Call, wanted: Reading) -> Reply:
     its dates. `rule` is an id: `2024-001` in `PolicyRule#2024-001`. This also finds rules that are
     not in force; only `get_context` and `explain_rule` say whether one applies to a case.
     """
-    head = call.services.knowledge.latest(call.domain)
-    if wanted.revision is not None:
-        if wanted.revision > head.revision:
-            raise Invalid(f"unknown revision {wanted.revision}; the latest is {head.revision}")
-        head = replace(head, revision=wanted.revision)
+    head = as_at(call.services.knowledge.latest(call.domain), wanted.revision)
     detail = rule_detail(call.services.stores.of(call.domain), head, wanted.rule)
     if not isinstance(rule := detail.terms, Rule):
         raise Invalid(f"{rule.id} is an instrument, which has no text; name one of its rules")

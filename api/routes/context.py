@@ -4,6 +4,7 @@ from fastapi import APIRouter, Body, Response
 
 from api.answers import ContextAnswer
 from api.asking import ask
+from api.batch import Batch, BatchAnswer, ask_each
 from api.callers import Agent, DomainName
 from api.runtime import Services
 from graph.context.request import ContextRequest, ExplainRequest
@@ -24,6 +25,17 @@ def get_context(
     """The rules in force for one case at one time, as a fragment for a prompt."""
     answer = ask(services, caller, domain, request or ContextRequest())
     return Response(answer.json(), media_type="application/json")
+
+
+@router.post("/context/batch", response_model=BatchAnswer)
+def get_contexts(
+    domain: DomainName,
+    batch: Annotated[Batch, Body(examples=[{"requests": [_EXAMPLE]}])],
+    caller: Agent,
+    services: Services,
+) -> Response:
+    """Several cases, all answered from one revision. A bad request fails alone."""
+    return Response(ask_each(services, caller, domain, batch), media_type="application/json")
 
 
 @router.post("/explain")

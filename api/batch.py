@@ -1,0 +1,64 @@
+"""Several context requests, answered from one revision."""
+
+from typing import Any
+
+from pydantic import Field, ValidationError
+
+from api.answers import ContextAnswer
+from api.asking import ask
+from api.problems import Problem, problem
+from api.runtime import Runtime
+from graph.access import Principal
+from graph.context.request import ContextRequest, Revision
+from graph.pinning import as_at
+from rules.errors import InForceError, Invalid, TooLarge
+from rules.model import Model
+from rules.validation import described
+
+MAX_REQUESTS = 100
+MAX_TOKENS = 2_000_000
+
+
+class Batch(Model):
+    requests: list[Any] = Field(max_length=MAX_REQUESTS, description="Context requests.")
+    revision: Revision | None = Field(None, description="Default: the latest.")
+
+
+class Result(Model):
+    """Has one of the two."""
+
+    answer: ContextAnswer | None = None
+    problem: Problem | None = None
+
+
+class BatchAnswer(Model):
+    revision: int
+    results: list[Result] = Field(description="In the order of the requests.")
+
+
+def ask_each(runtime: Runtime, caller: Principal, domain: str, batch: Batch) -> bytes:
+    """A `BatchAnswer` as JSON. The caller's access to the domain has been checked."""
+    revision = as_at(runtime.knowledge.latest(domain), batch.revision).revision
+    results, tokens = [], 0
+    for item in batch.requests:
+        try:
+            request = _pinned(item, revision)
+            if tokens + request.max_tokens > MAX_TOKENS:
+                raise TooLarge(f"a batch's fragments can't exceed {MAX_TOKENS:,} tokens in all")
+            answer = ask(runtime, caller, domain, request)
+        except InForceError as error:
+            results.append(b'{"problem":%b}' % problem(error).body)
+        else:
+            tokens += answer.tokens
+            results.append(b'{"answer":%b}' % answer.json())
+    return b'{"revision":%d,"results":[%b]}' % (revision, b",".join(results))
+
+
+def _pinned(item: object, revision: int) -> ContextRequest:
+    try:
+        request = ContextRequest.model_validate(item)
+    except ValidationError as error:
+        raise described(error.errors()) from None
+    if request.known_at is not None or request.revision not in (None, revision):
+        raise Invalid(f"this batch is answered from revision {revision}; set its own `revision`")
+    return request.model_copy(update={"revision": revision})

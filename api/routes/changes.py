@@ -1,0 +1,25 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Body
+
+from api.callers import Agent, DomainName
+from api.runtime import Services
+from graph.changes import Changes, ChangesRequest, list_changes
+
+router = APIRouter(prefix="/v1/domains/{domain}", tags=["context"])
+
+_EXAMPLES = [
+    {"from_revision": 0},
+    {"from_date": "2024-01-01", "to_date": "2024-12-31", "context_scope": {"region": "上海"}},
+]
+
+
+@router.post("/changes")
+def get_changes(
+    domain: DomainName,
+    request: Annotated[ChangesRequest, Body(examples=_EXAMPLES)],
+    _: Agent,
+    services: Services,
+) -> Changes:
+    """The rules that start, stop or change their reach, between two revisions or two dates."""
+    return list_changes(services.stores.of(domain), services.knowledge.latest(domain), request)

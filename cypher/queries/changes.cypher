@@ -1,0 +1,31 @@
+// Each statement but the last gives groups of rules that share a footprint, from at most $most nodes.
+
+// name: replaced
+// What stood at the earlier revision and no longer does at the later.
+MATCH (f:Footprint) USING INDEX SEEK f:Footprint(domain, until)
+WHERE f.domain = $domain AND $earlier < f.until <= $later AND f.since <= $earlier
+WITH f LIMIT $most
+RETURN f.order AS order, head(collect(f.footprint)) AS footprint,
+  collect([f.serial, elementId(f)]) AS members;
+
+// name: added
+MATCH (f:Footprint) USING INDEX SEEK f:Footprint(domain, since)
+WHERE f.domain = $domain AND $earlier < f.since <= $later AND coalesce(f.until > $later, true)
+WITH f LIMIT $most
+RETURN f.order AS order, head(collect(f.footprint)) AS footprint,
+  collect([f.serial, elementId(f)]) AS members;
+
+// name: in_scope
+UNWIND $ranges AS range
+MATCH (f:Footprint) USING INDEX SEEK f:Footprint(domain, key, ends)
+WHERE f.domain = $domain AND f.key STARTS WITH range.start AND f.ends >= $time
+  AND all(part IN range.parts WHERE f.key CONTAINS part)
+  AND f.since <= $revision AND coalesce(f.until > $revision, true)
+WITH f LIMIT $most
+RETURN f.order AS order, head(collect(f.footprint)) AS footprint,
+  collect([f.serial, elementId(f)]) AS members;
+
+// name: cards
+UNWIND $nodes AS node
+MATCH (f) WHERE elementId(f) = node
+RETURN collect([node, f.card]) AS cards;

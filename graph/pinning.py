@@ -1,0 +1,14 @@
+"""A domain as at a revision that a caller names."""
+
+from dataclasses import replace
+
+from graph.store.domains import Head
+from rules.errors import Invalid
+
+
+def as_at(latest: Head, revision: int | None) -> Head:
+    if revision is None:
+        return latest
+    if revision > latest.revision:
+        raise Invalid(f"unknown revision {revision}; the latest is {latest.revision}")
+    return replace(latest, revision=revision)

@@ -1,0 +1,74 @@
+"""How the cases in which a rule holds differ between two footprints, or as time passes."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from rules.cases import Cases
+from rules.diagram import Needs
+from rules.domain import TIME
+from rules.footprint import NOWHERE, Footprint
+from rules.moments import ALWAYS, NEVER
+from rules.resolver import Resolver
+
+Kind = Literal["starts", "stops", "narrows", "widens", "shifts"]
+
+
+class Shift(NamedTuple):
+    at: int
+    """The first moment for which the outcome differs."""
+    kind: Kind
+    needs: Needs
+    """The facts that decide whether a case is affected at that moment."""
+
+
+def shift_between(before: Footprint, after: Footprint, cases: Cases) -> Shift | None:
+    lost, gained = _less(before, after), _less(after, before)
+    first_loss, first_gain = first_match(lost, cases), first_match(gained, cases)
+    at = min(first_loss, first_gain)
+    if at == NEVER:
+        return None
+    kind: Kind = "shifts"
+    if first_loss == NEVER:
+        kind = "starts" if first_match(before, cases) == NEVER else "widens"
+    elif first_gain == NEVER:
+        from_then = cases | {TIME: (at, cases[TIME][1])}
+        kind = "stops" if first_match(after, from_then) == NEVER else "narrows"
+    needs = {*(needs_at(lost, cases, at) or ()), *(needs_at(gained, cases, at) or ())}
+    return Shift(at, kind, tuple(sorted(needs)))
+
+
+def shifts_within(footprint: Footprint, cases: Cases) -> Iterator[Shift]:
+    """What the passing of the cases' time does to one footprint, in order."""
+    start, stop = cases[TIME]
+    for turn in sorted(turn for turn in _turns(footprint) if start <= turn < stop):
+        just_before = _frozen(footprint, turn - 1)
+        if shift := shift_between(just_before, footprint, cases | {TIME: (turn, turn + 1)}):
+            yield shift
+
+
+def first_match(footprint: Footprint, cases: Cases) -> int:
+    """The first moment at which it matches any of the cases, or `NEVER`."""
+    start, stop = cases[TIME]
+    moments = [start, *sorted(turn for turn in _turns(footprint) if start < turn < stop)]
+    return next((at for at in moments if needs_at(footprint, cases, at) is not None), NEVER)
+
+
+def needs_at(footprint: Footprint, cases: Cases, at: int) -> Needs | None:
+    return Resolver(cases | {TIME: (at, at + 1)}).needs(footprint)
+
+
+def _less(footprint: Footprint, other: Footprint) -> Footprint:
+    return Footprint(footprint.starts, footprint.ends, footprint.boxes, (*footprint.masks, other))
+
+
+def _turns(footprint: Footprint) -> set[int]:
+    """Between two of these moments, nothing changes."""
+    return {footprint.starts, footprint.ends}.union(*map(_turns, footprint.masks))
+
+
+def _frozen(footprint: Footprint, at: int) -> Footprint:
+    """Matches, at every time, the cases that `footprint` matches at one."""
+    if not footprint.starts <= at < footprint.ends:
+        return NOWHERE
+    masks = tuple(_frozen(mask, at) for mask in footprint.masks)
+    return Footprint(ALWAYS, NEVER, footprint.boxes, masks)
