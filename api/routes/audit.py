@@ -107,9 +107,7 @@ def verify_log(
     domain: DomainName,
     _: Auditor,
     services: Services,
-    expect: Annotated[
-        str | None, Query(pattern="^[0-9a-f]{64}$", description="An earlier head hash.")
-    ] = None,
+    expect: Annotated[str | None, Query(description="An earlier head hash.")] = None,
 ) -> Verification:
     """Checks the hash chain, and replays the log against the graph. It reads the whole domain."""
     return verify(services.stores.of(domain), domain, expect)

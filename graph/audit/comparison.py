@@ -79,9 +79,10 @@ def _applying(
     database: Database, head: Head, revision: int, cases: Cases
 ) -> dict[str, tuple[Needs, bytes]]:
     resolver, candidates = Resolver(cases), seek(database, head, revision, cases)
+    further = (group for batch in candidates.open for group in batch.groups)
     return {
         card.id: (needs, card.json)
-        for group in chain(candidates.closed, candidates.open)
+        for group in chain(candidates.closed, further)
         if (needs := resolver.needs(group.footprint)) is not None
         for card in group.cards
     }

@@ -4,6 +4,7 @@ Each revision is replayed on the graph as it stood at the one before, which has 
 So memory holds one revision at a time, and a census of the whole finds what none of them wrote.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,7 +20,7 @@ from graph.store import log
 from graph.store.database import Database, Row
 from graph.store.domains import Head, lock_head
 from graph.store.rulebooks import STATE, load_proposal
-from rules.errors import Throttled
+from rules.errors import Invalid, Throttled
 from rules.model import ChangeSet, Model, Rule
 from rules.moments import ticks
 from rules.proposal import Proposal
@@ -61,6 +62,9 @@ class Verification(Model):
 
 def verify(database: Database, domain: str, expect: str | None = None) -> Verification:
     """`expect` is a head hash from an earlier day, which the chain must still hold."""
+    expect = (expect or "").strip().lower()
+    if expect and not re.fullmatch("[0-9a-f]{64}", expect):
+        raise Invalid("a head hash is 64 hexadecimal digits")
     if not _running.acquire(timeout=5):
         raise Throttled("another verification is running; try again when it has finished")
     try:

@@ -28,7 +28,7 @@ def verify(client: Client, domains: tuple[str, ...], expect: str | None, as_json
     names = domains or client.call("GET", "/v1/domains")
     if expect and len(names) != 1:
         raise click.UsageError("--expect needs one domain")
-    options = {"params": {"expect": expect.lower()} if expect else {}, "timeout": None}
+    options = {"params": {"expect": expect} if expect else {}, "timeout": None}
     intact = True
     for name in names:
         result = client.call("GET", route(name, "audit", "verification"), **options)

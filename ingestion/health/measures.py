@@ -10,6 +10,7 @@ from pydantic import Field
 from graph.store.database import Database
 from graph.store.domains import Head
 from ingestion.health.usage import Usage, week_of_usage
+from memory.health import ALERT_BELOW
 from rules.model import Model
 
 MOST_LISTED = 20
@@ -39,6 +40,8 @@ MEASURES = {
     "undocumented": Measure("Rules tied to no document", "count", "ceiling"),
     "never_served": Measure("Rules that can never be served", "count", "ceiling"),
     "approval_hours": Measure("Median hours from upload to approval", "hours", "ceiling"),
+    "anchors_used": Measure("Share of memory anchors that get used", "share", "floor", ALERT_BELOW),
+    "facts_updated": Measure("Share of users’ facts updated this week", "share", "floor"),
 }
 
 

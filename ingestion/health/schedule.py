@@ -6,9 +6,10 @@ from datetime import datetime, timedelta
 from graph.store import log
 from graph.store.database import Database
 from graph.store.domains import read_head
-from ingestion.health import reports, snapshots
+from ingestion.health import reports, snapshots, thresholds
 from ingestion.health.usage import QUERIES
 from llm import Claude
+from memory.health import resummarise
 from rules.moments import span, ticks
 
 _LEASE = timedelta(minutes=30)
@@ -29,9 +30,22 @@ def run_due(database: Database, domain: str, now: datetime, model: Claude | None
     had_rules = log.revision_before(database, domain, ticks(friday)) > 0
     if had_rules and not reports.find(database, domain, id):
         reports.make(database, head, snapshot, model, id)
+    if model:
+        _renew_unused_anchors(database, domain, snapshot)
     midnight = span(snapshot.day.isoformat(), zone)[1]
     due = min(ticks(now + pause), midnight, ticks(friday + timedelta(days=7)))
     database.rows(QUERIES["update"], domain=domain, state={"due": due})
+
+
+def _renew_unused_anchors(database: Database, domain: str, snapshot: snapshots.Snapshot) -> None:
+    """At most once a day, as each new summary is a call to the model."""
+    day = snapshot.day.isoformat()
+    is_low = "anchors_used" in thresholds.crossed(
+        snapshot.values, thresholds.read(database, domain)
+    )
+    if is_low and database.value(QUERIES["state"], domain=domain).get("renewed") != day:
+        resummarise(database, domain)
+        database.rows(QUERIES["update"], domain=domain, state={"renewed": day})
 
 
 def _claim(database: Database, domain: str, now: datetime) -> bool:

@@ -11,6 +11,7 @@ from graph.store.domains import Head
 from ingestion.health import thresholds
 from ingestion.health.flow import probe_approvals, probe_drafts, probe_requests
 from ingestion.health.measures import MEASURES, Readings, Survey
+from ingestion.health.remembering import probe_memory
 from ingestion.health.stock import probe_rules
 from ingestion.health.usage import QUERIES
 from ingestion.health.webhooks import Event, post
@@ -21,6 +22,7 @@ PROBES: list[Callable[[Survey], Readings]] = [
     probe_requests,
     probe_drafts,
     probe_approvals,
+    probe_memory,
 ]
 
 

@@ -51,7 +51,7 @@ class Usage(msgspec.Struct):
             rules[card.id] = rules.get(card.id, 0) + weight
         if needs := answer.needs:
             self.lacking += weight
-            for _, card in shown.conditional:
+            for card, _ in shown.conditional:
                 rules[card.id] = rules.get(card.id, 0) + weight
             for name in needs:
                 self.dimensions[name] = self.dimensions.get(name, 0) + weight

@@ -1,0 +1,128 @@
+"""The health dashboard, the weekly reports, and an admin's thresholds and webhook."""
+
+from typing import Annotated
+
+from fastapi import Depends, Form, Query, Request, Response
+
+from api.pages.health.charts import chart
+from api.pages.shell import Admin, Auditor, Editor, page_router
+from api.routes.health import report_now, send_test, snapshot_now
+from ingestion.health import reports, snapshots, thresholds, webhooks
+from ingestion.health.measures import MEASURES
+from rules.errors import Invalid
+
+router = page_router("/{domain}/health")
+
+_REPORTS = 20
+
+
+@router.get("")
+def show_dashboard(
+    domain: str, visit: Auditor, days: Annotated[int, Query(ge=2, le=730)] = 30
+) -> Response:
+    board = snapshots.dashboard(visit.services.stores.of(domain), domain, days)
+    charts = {
+        name: chart(
+            {day.day: day.values.get(name) for day in board.days},
+            board.latest.day,
+            days,
+            measure.unit,
+            board.thresholds[name],
+        )
+        for name, measure in MEASURES.items()
+        if board.latest and (name in board.latest.values)
+    }
+    return visit.render(
+        "health/dashboard.html", board=board, charts=charts, measures=MEASURES, days=days
+    )
+
+
+@router.post("/snapshots")
+def take_snapshot(domain: str, visit: Editor) -> Response:
+    snapshot_now(visit.request, domain)
+    return visit.redirect(visit.url("health"))
+
+
+@router.get("/reports")
+def list_reports(domain: str, visit: Auditor, before: str | None = None) -> Response:
+    found = reports.recent(visit.services.stores.of(domain), domain, before, _REPORTS + 1)
+    older = found[_REPORTS - 1].id if found[_REPORTS:] else None
+    return visit.render(
+        "health/reports.html", reports=found[:_REPORTS], older=older, measures=MEASURES
+    )
+
+
+@router.post("/reports")
+def make_report(domain: str, visit: Editor) -> Response:
+    return visit.redirect(visit.url("health", "reports", report_now(visit.request, domain).id))
+
+
+@router.get("/reports/{id}")
+def show_report(domain: str, id: str, visit: Auditor) -> Response:
+    report = reports.get(visit.services.stores.of(domain), domain, id)
+    return visit.render("health/report.html", report=report, measures=MEASURES)
+
+
+@router.get("/alerts")
+def show_alerts(domain: str, visit: Admin) -> Response:
+    return _alerts(domain, visit)
+
+
+async def _typed_thresholds(request: Request) -> thresholds.Thresholds:
+    """The form has shares as percentages."""
+    form, typed = await request.form(), {}
+    for name in MEASURES.keys() & form.keys():
+        text, scale = str(form[name]).strip(), 100 if MEASURES[name].unit == "share" else 1
+        try:
+            typed[name] = float(text) / scale if text else None
+        except ValueError:
+            raise Invalid(f"{text[:40]!r} is not a number") from None
+    return typed
+
+
+@router.post("/thresholds")
+def set_thresholds(
+    domain: str, visit: Admin, typed: Annotated[thresholds.Thresholds, Depends(_typed_thresholds)]
+) -> Response:
+    thresholds.update(visit.services.stores.of(domain), domain, typed)
+    return visit.redirect(visit.url("health"), visit._("The thresholds are saved."))
+
+
+@router.post("/webhook")
+def save_webhook(
+    domain: str,
+    visit: Admin,
+    url: Annotated[str, Form()],
+    events: Annotated[list[str] | None, Form()] = None,
+    rotate: Annotated[bool, Form()] = False,
+) -> Response:
+    wanted = webhooks.Subscription.model_validate({"url": url, "events": events or []})
+    head = visit.services.knowledge.latest(domain)
+    saved = webhooks.put(visit.services.stores.of(domain), head, wanted, rotate=rotate)
+    if saved.secret:
+        return _alerts(domain, visit, saved.secret)
+    return visit.redirect(visit.url("health", "alerts"), visit._("The webhook is saved."))
+
+
+@router.post("/webhook/test")
+def send_test_event(domain: str, visit: Admin) -> Response:
+    send_test(visit.services.stores.of(domain), domain)
+    return visit.redirect(visit.url("health", "alerts"), visit._("A test event is on its way."))
+
+
+@router.post("/webhook/remove")
+def remove_webhook(domain: str, visit: Admin) -> Response:
+    webhooks.remove(visit.services.stores.of(domain), domain)
+    return visit.redirect(visit.url("health", "alerts"), visit._("The webhook is removed."))
+
+
+def _alerts(domain: str, visit: Admin, secret: str | None = None) -> Response:
+    database = visit.services.stores.of(domain)
+    return visit.render(
+        "health/alerts.html",
+        measures=MEASURES,
+        thresholds=thresholds.read(database, domain),
+        webhook=webhooks.find(database, domain),
+        topics=webhooks.TOPICS,
+        secret=secret,
+    )

@@ -1,0 +1,22 @@
+"""The measures of users' memory. They quote nothing, since a report outlives an erasure."""
+
+from ingestion.health.measures import Item, Readings, Survey
+from memory import health
+
+
+def probe_memory(survey: Survey) -> Readings:
+    found = health.measure(survey.database, survey.domain, survey.now)
+    if not (found.anchors or found.facts):
+        return Readings()
+    return Readings(
+        values={
+            "anchors_used": found.anchors_used_share,
+            "facts_updated": found.facts_updated_share,
+        },
+        lists={
+            "most_used_anchors": [Item(id=a.id, count=a.uses) for a in found.most_used_anchors],
+            "most_corrected_facts": [
+                Item(id=fact.key, count=fact.corrections) for fact in found.most_corrected_facts
+            ],
+        },
+    )
