@@ -1,13 +1,38 @@
-from fastapi import APIRouter
+from typing import Annotated
 
-from api.callers import Auditor, DomainName
+from fastapi import APIRouter, Body, Query
+
+from api.callers import Auditor, DomainName, Editor
+from api.routes.drafts import DraftView, view
 from api.runtime import Services
-from graph.browsing import RuleDetail, rule_detail
+from graph.browsing import Results, RuleDetail, Search, rule_detail, search_rules
+from ingestion.amending import Amendment, amend
 
 router = APIRouter(prefix="/v1/domains/{domain}", tags=["rules"])
+
+_EXAMPLE = {"action": "postpone", "id": "2024-001", "effective_from": "2024-06-01"}
+
+
+@router.get("/rules")
+def list_rules(
+    domain: DomainName, search: Annotated[Search, Query()], _: Auditor, services: Services
+) -> Results:
+    """Searches all that was ever approved, in force or not."""
+    return search_rules(services.stores.of(domain), services.knowledge.latest(domain), search)
 
 
 @router.get("/rules/{id:path}")
 def get_rule(domain: DomainName, id: str, _: Auditor, services: Services) -> RuleDetail:
     """A rule or an instrument, with its edges, its history and its timeline."""
     return rule_detail(services.stores.of(domain), services.knowledge.latest(domain), id)
+
+
+@router.post("/amendments", status_code=201)
+def draft_amendment(
+    domain: DomainName,
+    amendment: Annotated[Amendment, Body(discriminator="action", examples=[_EXAMPLE])],
+    by: Editor,
+    services: Services,
+) -> DraftView:
+    """Makes an ordinary draft. 409 for an undo that would take later revisions' work with it."""
+    return view(amend(services.stores.of(domain), services.review, domain, amendment, by))

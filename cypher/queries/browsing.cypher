@@ -23,3 +23,7 @@ RETURN end.id AS end, kind, other.id AS other, left(coalesce(other.title, other.
 // name: member_count
 MATCH (e:Entry {domain: $domain, id: $id})
 RETURN COUNT { (e)<-[:PART_OF]-() };
+
+// name: change_sets
+MATCH (r:Revision) WHERE r.domain = $domain AND $after < r.number <= $through
+RETURN r.changes AS changes ORDER BY r.number;

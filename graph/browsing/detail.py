@@ -1,6 +1,5 @@
 """All that is known of one rule or instrument."""
 
-from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import Field, field_serializer
@@ -8,14 +7,13 @@ from pydantic import Field, field_serializer
 from cypher.statements import queries
 from graph.browsing.edges import Edge, edges_of
 from graph.browsing.history import Version, history_of
-from graph.browsing.timeline import Event, Status, status_of, timeline_of
+from graph.browsing.status import Life, Status, cases_on
+from graph.browsing.timeline import Event, timeline_of
 from graph.store.database import Reader
 from graph.store.domains import Head
 from graph.store.rulebooks import load_rulebook
-from rules.cases import cases_of
 from rules.errors import NotFound
 from rules.model import Entry, Instrument, Model, Rule, Source
-from rules.moments import ticks
 from rules.wording import scope_label
 
 _QUERIES = queries("browsing")
@@ -55,13 +53,12 @@ def rule_detail(database: Reader, head: Head, id: str) -> RuleDetail:
     edges = edges_of(database, head, book, entry)
     history = history_of(database, head, id)
     start, end = book.dates(entry)
-    now = ticks(datetime.now(UTC))
     members = _QUERIES["member_count"]
     return RuleDetail(
         id=id,
         kind="rule" if is_rule else "instrument",
         revision=head.revision,
-        status=status_of(book, id, cases_of(domain, {}, (now, now + 1))),
+        status=Life.of(book, id).status(cases_on(domain)),
         terms=entry,
         effective_from=start,
         effective_to=end,

@@ -8,11 +8,13 @@ from pydantic import Field
 from cypher.statements import queries
 from graph.store.database import Reader, Row
 from graph.store.domains import Head
+from graph.store.rulebooks import load_rulebook
+from rules.domain import Domain
 from rules.model import Entry, Model, Repeal
 from rules.rulebook import Rulebook
 from rules.wording import WORDS, describe, scope_label
 
-_QUERIES = queries("browsing")
+_QUERIES = queries("browsing") | queries("rulebooks")
 
 Kind = Literal["repealed_by", "overridden_by", "repeals", "overrides"]
 
@@ -52,3 +54,11 @@ def _edge(row: Row, book: Rulebook, entry: Entry) -> Edge:
             own = Repeal(rule=entry.id, by=actor.id, scope=msgspec.json.decode(row["scope"])).scope
             label = describe(own or [], book.domain) or WORDS[book.domain.language]["everywhere"]
     return Edge(**facts, through=through, effective_from=start, effective_to=end, applies_to=label)
+
+
+def load_around(reader: Reader, domain: Domain, revision: int, ids: set[str]) -> Rulebook:
+    """A rulebook with these entries, the edges into and out of them, and their present rules."""
+    where = {"domain": domain.name, "revision": revision, "ids": list(ids)}
+    steps = ("repealed_by", "overridden_by", "members")
+    reached = {id for step in steps for id in reader.value(_QUERIES[step], **where)}
+    return load_rulebook(reader, domain, revision, ids | reached)

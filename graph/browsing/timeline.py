@@ -1,19 +1,17 @@
-"""A rule's life in the order of the calendar, and where it stands on one day."""
+"""A rule's life in the order of the calendar."""
 
 from collections.abc import Iterator
 from typing import Literal
 
 from pydantic import Field
 
-from rules.cases import Cases, cases_of
-from rules.domain import TIME
+from rules.cases import cases_of
 from rules.footprint import Footprint
 from rules.model import Model
 from rules.moments import ALWAYS, NEVER, spell
 from rules.resolver import Resolver
 from rules.rulebook import Rulebook
 
-Status = Literal["in_force", "upcoming", "overridden", "expired", "repealed", "withdrawn"]
 Happening = Literal["commences", "expires", "repealed", "overridden", "override_ends"]
 
 
@@ -54,20 +52,3 @@ def _events(book: Rulebook, id: str) -> Iterator[tuple[int, Happening, str | Non
 def _spares_some(book: Rulebook, reach: Footprint, mask: Footprint) -> bool:
     rest = Footprint(ALWAYS, NEVER, reach.boxes, (Footprint(ALWAYS, NEVER, mask.boxes),))
     return Resolver(cases_of(book.domain, {})).needs(rest) is not None
-
-
-def status_of(book: Rulebook, id: str, cases: Cases) -> Status | None:
-    """`in_force` if it holds in any of `cases`. None if all of them are outside its scope."""
-    if not book.stands(id):
-        return "withdrawn"
-    reach, resolver = book.reach(id), Resolver(cases)
-    if resolver.needs(Footprint(ALWAYS, NEVER, reach.boxes)) is None:
-        return None
-    start, stop = cases[TIME]
-    if resolver.needs(book.footprint(id)) is not None:
-        return "in_force"
-    if resolver.needs(book.live(id)) is not None:
-        return "overridden"
-    if reach.starts >= stop:
-        return "upcoming"
-    return "expired" if reach.ends <= start and book.live(id).ends == reach.ends else "repealed"

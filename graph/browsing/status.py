@@ -1,0 +1,55 @@
+"""Where a rule stands on one day, in a word."""
+
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple, Self
+
+from rules.cases import Cases, Facts, cases_of
+from rules.domain import TIME, Domain
+from rules.footprint import Footprint
+from rules.moments import ALWAYS, NEVER, span, ticks
+from rules.resolver import Resolver
+from rules.rulebook import Rulebook
+from rules.scopes import EVERYWHERE, Boxes
+
+Status = Literal["in_force", "upcoming", "overridden", "expired", "repealed", "withdrawn"]
+
+
+def cases_on(domain: Domain, day: str | None = None, facts: Facts | None = None) -> Cases:
+    """With no day, this instant."""
+    now = ticks(datetime.now(UTC))
+    return cases_of(domain, facts or {}, span(day, domain.zone) if day else (now, now + 1))
+
+
+def admits(boxes: Boxes, resolver: Resolver) -> bool:
+    return resolver.needs(Footprint(ALWAYS, NEVER, boxes)) is not None
+
+
+class Life(NamedTuple):
+    stands: bool
+    reach: Footprint
+    live: Footprint
+    footprint: Footprint
+
+    @classmethod
+    def of(cls, book: Rulebook, id: str) -> Self:
+        return cls(book.stands(id), book.reach(id), book.live(id), book.footprint(id))
+
+    def dates_alone(self) -> "Life":
+        anywhere = Footprint(self.reach.starts, self.reach.ends, EVERYWHERE)
+        return Life(self.stands, anywhere, anywhere, anywhere)
+
+    def status(self, cases: Cases) -> Status | None:
+        """`in_force` if it holds in any of `cases`. None if all of them are outside its scope."""
+        resolver = Resolver(cases)
+        if not self.stands:
+            return "withdrawn"
+        if resolver.needs(self.footprint) is not None:
+            return "in_force"
+        if not admits(self.reach.boxes, resolver):
+            return None
+        if resolver.needs(self.live) is not None:
+            return "overridden"
+        start, stop = cases[TIME]
+        if self.reach.starts >= stop and self.live.starts == self.reach.starts:
+            return "upcoming"
+        return "expired" if self.live.ends == self.reach.ends <= start else "repealed"

@@ -1,0 +1,84 @@
+from tests.client import ok, rule
+
+ACT = {"id": "act", "title": "办法", "effective_from": "2020-01-01"}
+MEMBER = {"id": "act-1", "type": "PolicyRule", "text": "第一条", "instrument": "act"}
+
+
+def draft(domain, action, status=201, **fields):
+    return ok(domain.post("/amendments", {"action": action} | fields), status)
+
+
+def amend(domain, action, **fields):
+    return domain.approve(draft(domain, action, **fields))
+
+
+def test_each_amendment_is_a_draft_that_changes_nothing_until_approved(domain):
+    written = draft(domain, "write", rule=rule("r", "旧", scope=[{"vin": {"in": ["EV"]}}]))
+    assert (written["status"], written["title"], domain.ids(None, {"vin": "EV1"})) == (
+        "pending",
+        "新增 r",
+        [],
+    )
+    domain.approve(written)
+    amend(domain, "correct", id="r", set={"text": "新"})
+    [served] = domain.context(None, {"vin": "EV1"})["rules"]
+    assert (served["text"], served["applies_to"]) == ("新", "VIN前缀EV")
+    amend(domain, "withdraw", id="r")
+    assert domain.ids(None, {"vin": "EV1"}) == []
+    assert "withdrawn" in draft(domain, "postpone", 409, id="r", effective_from=None)["detail"]
+    amend(domain, "correct", id="r", unset=["scope"])
+    assert domain.ids() == ["r"]
+
+
+def test_postponing_and_repealing_an_instrument_reach_its_rules(domain):
+    domain.commit(instruments=[ACT], rules=[MEMBER])
+    amend(domain, "postpone", id="act", effective_from="2021年3月1日")
+    assert (domain.ids("2021-02-28"), domain.ids("2021-03-01")) == ([], ["act-1"])
+    shanghai = [{"region": {"in": ["上海"]}}]
+    amend(domain, "repeal", id="act", effective_from="2022-01-01", scope=shanghai)
+    assert domain.ids("2021-12-31", {"region": "上海"}) == ["act-1"]
+    assert domain.ids("2022-01-01", {"region": "上海"}) == []
+    assert domain.ids("2022-01-01", {"region": "北京"}) == ["act-1"]
+
+
+def test_bad_amendments_are_refused_with_their_cause(domain):
+    domain.commit(rules=[rule("r")])
+    domain.commit(correct=[rule("r", "改")])
+    assert "no rule" in draft(domain, "withdraw", 404, id="x")["detail"]
+    assert "txet" in draft(domain, "correct", 422, id="r", set={"txet": "x"})["detail"]
+    assert "scpoe" in draft(domain, "correct", 422, id="r", unset=["scpoe"])["detail"]
+    assert "id" in draft(domain, "correct", 422, id="r", set={"id": "s"})["detail"]
+    assert "date" in draft(domain, "repeal", 422, id="r")["detail"]
+    assert "changed" in draft(domain, "withdraw", 409, id="r", as_of=1)["detail"]
+    assert "latest is 2" in draft(domain, "undo", 422, revision=3)["detail"]
+    body = {"action": "withdraw", "id": "r"}
+    assert domain.post("/amendments", body, token=domain.token("auditor")).status_code == 403
+
+
+def test_undoing_a_withdrawal_brings_back_the_edges_that_went_with_it(domain):
+    domain.commit(
+        instruments=[ACT],
+        rules=[MEMBER, rule("new"), rule("loser"), rule("top", scope=[{"vin": {"in": ["EV"]}}])],
+        repeals=[{"rule": "act", "by": "new"}],
+        overrides=[{"winner": "new", "loser": "loser"}, {"winner": "top", "loser": "new"}],
+    )
+    answers = [domain.ids(None, {"vin": vin}) for vin in ("EV1", "L1")]
+    assert answers == [["top"], ["new"]]
+    revision = domain.commit(withdraw=["new"])
+    domain.commit(rules=[rule("unrelated", effective_from="2999-01-01")])
+    amend(domain, "undo", revision=revision)
+    assert [domain.ids(None, {"vin": vin}) for vin in ("EV1", "L1")] == answers
+    assert "already" in draft(domain, "undo", 409, revision=revision)["detail"]
+
+
+def test_an_undo_that_would_take_later_work_is_refused_until_that_is_undone(domain):
+    domain.commit(instruments=[ACT], rules=[MEMBER, rule("a"), rule("b")])
+    later = [
+        domain.commit(correct=[rule("a", "更正")]),
+        domain.commit(rules=[rule("c")], overrides=[{"winner": "b", "loser": "c"}]),
+        domain.commit(rules=[MEMBER | {"id": "act-2", "text": "另一条"}]),
+    ]
+    assert draft(domain, "undo", 409, revision=1)["moved"] == ["a", "act-2", "b", "c"]
+    for revision in (*later, 1):
+        amend(domain, "undo", revision=revision)
+    assert domain.ids() == []
