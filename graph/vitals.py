@@ -125,9 +125,12 @@ def named_stores(stores: Stores, settings: GraphSettings) -> dict[str, Database]
 def refuse_newer_stores(settings: GraphSettings) -> None:
     """For a process that is starting. A store that is down doesn't stop it."""
     with closing(Stores(settings)) as stores:
-        for database in stores.all:
-            try:
-                clock_skew(database)
-            except Unavailable:
-                continue
+        for database in filter(answers, stores.all):
             pending(database)
+
+
+def answers(database: Database) -> bool:
+    try:
+        return bool(database.rows(_QUERIES["clock"]))
+    except Unavailable:
+        return False

@@ -1,17 +1,32 @@
+import time
+from contextlib import closing
+
 import click
 
 
 @click.command("migrate")
-def command() -> None:
+@click.option(
+    "--wait", default=0, metavar="SECONDS", help="How long to wait for a Neo4j that is starting."
+)
+@click.option(
+    "--drop-moved", metavar="DOMAIN", help="Also delete the domain from the store that it has left."
+)
+def command(wait: int, drop_moved: str | None) -> None:
     """Bring the schema of every store up to date."""
     from graph.settings import GraphSettings, from_environment
     from graph.store.migrations import migrate
     from graph.store.stores import Stores
+    from graph.vitals import answers
 
-    stores = Stores(from_environment(GraphSettings))
-    try:
+    deadline = time.monotonic() + wait
+    with closing(Stores(from_environment(GraphSettings))) as stores:
         for database in stores.all:
+            while time.monotonic() < deadline and not answers(database):
+                time.sleep(1)
             for number in migrate(database):
                 click.echo(f"Applied migration {number}.")
-    finally:
-        stores.close()
+        if drop_moved:
+            from graph.backup.claims import drop_old_copies
+
+            drop_old_copies(stores, drop_moved)
+            click.echo(f"Deleted the old copy of {drop_moved}.")

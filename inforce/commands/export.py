@@ -1,0 +1,73 @@
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+import click
+
+from inforce import operating
+from rules.errors import Conflict, Invalid
+
+
+@click.command("export")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@operating.domains_option
+@operating.keys_option
+@click.option(
+    "--encrypt/--no-encrypt",
+    default=lambda: bool(os.environ.get(operating.PASSPHRASE)),
+    help=f"With {operating.PASSPHRASE}, or else a passphrase that is asked for. "
+    "Default: if that is set.",
+)
+@operating.data_option
+def command(
+    file: Path, domains: tuple[str, ...], keys: bool | None, encrypt: bool, data: Path | None
+) -> None:
+    """Back up to FILE (- for stdout), while the service runs."""
+    from graph.backup.archive import write_archive
+    from graph.backup.exporting import export
+    from graph.backup.records import Header, Record
+    from graph.store.stores import Stores
+
+    settings = operating.store_settings(data)
+    passphrase = operating.passphrase(confirm=True) if encrypt else None
+    revisions: dict[str, int] = {}
+
+    def noting(record: Record) -> Record:
+        revisions.update(record.revisions if isinstance(record, Header) else {})
+        return record
+
+    with closing(Stores(settings)) as stores:
+        with_keys = not domains if keys is None else keys
+        records = export(stores, domains, operating.ProgressLines(), with_keys=with_keys)
+        try:
+            with _whole_or_absent(file) as output:
+                write_archive(map(noting, records), output, passphrase)
+        except OSError as error:
+            raise Invalid(f"can't write {file}: {error.strerror or error}") from None
+        finally:
+            records.close()
+    for name, revision in revisions.items():
+        click.echo(f"Exported {name} at revision {revision}.", err=True)
+
+
+@contextmanager
+def _whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
+    if str(path) == "-":
+        if sys.stdout.isatty():
+            raise Invalid("an archive is binary; send it to a file or a pipe")
+        yield sys.stdout.buffer
+        return sys.stdout.buffer.flush()
+    if path.exists():
+        raise Conflict(f"{path} exists, and an export never overwrites a file")
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:
+        try:
+            yield partial
+            partial.flush()
+            os.fsync(partial.fileno())
+            Path(partial.name).rename(path)
+        finally:
+            Path(partial.name).unlink(missing_ok=True)
