@@ -14,7 +14,7 @@ from rules.errors import NotFound
 from rules.model import Model
 
 _QUERIES = queries("documents")
-_RESEND_MS = 10_000
+_RESEND_MS = 5_000
 
 Status = Literal["queued", "processing", "drafted", "failed"]
 Stage = Literal["reading", "drafting", "checking"]

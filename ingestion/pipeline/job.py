@@ -12,6 +12,7 @@ from ingestion.checking import checked
 from ingestion.drafting import verbatim
 from ingestion.drafting.succession import edition_of, with_succession
 from ingestion.drafting.verbatim import Frame, draft_verbatim
+from ingestion.pipeline.asking import ask_claude
 from ingestion.pipeline.intake import take_in
 from ingestion.pipeline.isolation import isolated
 from ingestion.pipeline.lease import Lease, LeaseLost
@@ -70,14 +71,18 @@ def _draft_text(
     lease: Lease, head: Head, stored: str, settings: PipelineSettings, model: Claude | None
 ) -> Draft:
     document = lease.document
-    extraction = Source.model_validate_json(stored).extraction
-    frame = Frame(document, extraction, head.domain)
+    source = Source.model_validate_json(stored)
+    frame = Frame(document, source.extraction, head.domain)
     with lease.writing(stage="drafting", title=frame.title) as transaction:
-        edition = edition_of(extraction).text_form()
+        edition = edition_of(source.extraction).text_form()
         documents.keep_source(transaction, lease.domain, document.id, stored, edition)
-    notes = Notes(not_rules=frame.not_rules)
-    changes = parse(draft_verbatim(frame))
-    return new_draft(changes, document.uploaded, verbatim.NAME, document.id, notes)
+    changes, notes = parse(draft_verbatim(frame)), Notes(not_rules=frame.not_rules)
+    draft = new_draft(changes, document.uploaded, verbatim.NAME, document.id, notes)
+    if model is None:
+        return draft
+    as_written = with_succession(lease.database, head, draft).changes
+    changes, notes = ask_claude(lease, head, frame, source, as_written, settings, model)
+    return new_draft(changes, document.uploaded, model.model, document.id, notes)
 
 
 def _commit(lease: Lease, draft: Draft) -> None:

@@ -1,0 +1,172 @@
+"""A model's answer for one part, read into a change set. Nothing in it is trusted."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import MISSING
+
+from cypher.language import parse
+from graph.store.drafts import ConflictReason, Notes
+from ingestion.drafting.briefing import Part
+from ingestion.drafting.prompt import Answer, Conflict
+from ingestion.drafting.succession import related_pairs
+from ingestion.drafting.verbatim import Frame
+from ingestion.extraction import Article
+from rules.domain import Domain
+from rules.errors import Invalid
+from rules.model import ChangeSet, Coexistence, Override, Repeal, Rule, Scope
+
+_INSTRUMENT = "new"
+_LONGEST_REASON = 1_000
+_LISTS = ("rules", "repeals", "overrides", "both_apply")
+
+
+@dataclass
+class Piece:
+    """What one part adds to the draft."""
+
+    changes: ChangeSet
+    notes: Notes
+    narrowing: Scope
+    """Of the whole instrument."""
+    names: dict[str, str]
+    """The id that each of the model's own ids became."""
+    problems: list[str] = field(default_factory=list)
+
+
+def joined(frame: Frame, pieces: list[Piece]) -> tuple[ChangeSet, Notes]:
+    scope = frame.instrument.scope
+    for piece in pieces:
+        if piece.narrowing:
+            boxes = [ours | theirs for ours in scope or [{}] for theirs in piece.narrowing]
+            scope = [box for at, box in enumerate(boxes) if box not in boxes[:at]]
+    lists: dict[str, Any] = {
+        name: [item for piece in pieces for item in getattr(piece.changes, name)] for name in _LISTS
+    }
+    instrument = frame.instrument.model_copy(update={"scope": scope})
+    changes = ChangeSet.model_construct(title=frame.title, instruments=[instrument], **lists)
+    not_rules = {key: why for piece in pieces for key, why in piece.notes.not_rules.items()}
+    conflicts = [reason for piece in pieces for reason in piece.notes.conflicts]
+    return changes, Notes(not_rules=frame.not_rules | not_rules, conflicts=conflicts)
+
+
+def read_answer(answer: Answer, frame: Frame, part: Part) -> Piece:
+    """Raises `Invalid` if the Cypher can't be read, or does more than add rules and edges."""
+    articles = {a.number: a for a in reversed(part.articles)} | {a.key: a for a in part.articles}
+    written = parse(answer.cypher, lambda key: articles[key].text if key in articles else None)
+    _refuse_excess(written)
+    rules, names, seen = [], {_INSTRUMENT: frame.id}, Counter[str]()
+    for rule in written.rules:
+        article = articles.get(rule.source.article or "") if rule.source else None
+        if article is None or rule.id in names:
+            raise Invalid(f"{rule.id} needs an id of its own, and an `article` key from this part")
+        seen[article.key] += 1
+        serial = f"r{seen[article.key]}-" if seen[article.key] > 1 else ""
+        names[rule.id] = f"{frame.id}-{serial}{article.key}"
+        rules.append(_placed(rule, names[rule.id], article, frame))
+    not_rules = {
+        articles[each.article].key: each.reason[:_LONGEST_REASON]
+        for each in answer.not_rules
+        if each.article in articles and articles[each.article].key not in seen
+    }
+    edges = _Edges(written, names, part, frame.domain)
+    problems = edges.choose(answer.conflicts)
+    narrowing = written.instruments[0].scope if written.instruments else []
+    notes = Notes(not_rules=not_rules, conflicts=edges.reasons)
+    return Piece(edges.changes(rules), notes, narrowing, names, problems)
+
+
+def _refuse_excess(written: ChangeSet) -> None:
+    if written.correct or written.withdraw or written.drop_repeals or written.drop_overrides:
+        raise Invalid("a document's draft can't correct, withdraw or drop what was approved")
+    if [instrument.id for instrument in written.instruments] not in ([], [_INSTRUMENT]):
+        raise Invalid(f'the only instrument is "{_INSTRUMENT}"')
+
+
+def _placed(rule: Rule, id: str, article: Article, frame: Frame) -> Rule:
+    """Pinning is for people to decide, since a pinned rule is in every answer."""
+    dates = frame.dates(article)
+    if rule.effective_from is not MISSING:
+        dates.pop("effective_from", None)
+    if rule.effective_to:
+        dates.pop("effective_to", None)
+    source = frame.source(article, rule.source.quote if rule.source else None)
+    fixed = {"id": id, "instrument": frame.id, "source": source, "pinned": False}
+    return rule.model_copy(update=dates | fixed)
+
+
+class _Edges:
+    """Those that the Cypher gives, and those that the conflict choices stand for."""
+
+    def __init__(
+        self, written: ChangeSet, names: dict[str, str], part: Part, domain: Domain
+    ) -> None:
+        self._names = names
+        self._rivals = part.rivals
+        self._dated = {
+            entry.id
+            for entry in written.entries()
+            if any(domain.kinds.get(name) == "date" for box in entry.scope for name in box)
+        }
+        end = self._end
+        self._repeals = [
+            repeal.model_copy(update={"rule": end(repeal.rule), "by": end(repeal.by)})
+            for repeal in written.repeals
+        ]
+        self._overrides = [
+            Override(winner=end(o.winner), loser=end(o.loser)) for o in written.overrides
+        ]
+        self._both = [Coexistence(rule=end(p.rule), other=end(p.other)) for p in written.both_apply]
+        self.reasons: list[ConflictReason] = []
+
+    def changes(self, rules: list[Rule]) -> ChangeSet:
+        return ChangeSet(
+            rules=rules, repeals=self._repeals, overrides=self._overrides, both_apply=self._both
+        )
+
+    def choose(self, conflicts: list[Conflict]) -> list[str]:
+        """Gives the problems. A rival left open is noted, for the reviewer if no repair comes."""
+        problems = []
+        for conflict in conflicts:
+            if problem := self._problem(conflict):
+                problems.append(problem)
+            else:
+                self._add(self._names[conflict.rule], conflict.rival, conflict)
+        decided = {reason.other for reason in self.reasons}
+        for id in (id for id in self._rivals if id not in decided):
+            problems.append(f"The rival {id} needs a conflict choice.")
+            reason = "The drafter made no usable choice about this rule, which may conflict."
+            self.reasons.append(
+                ConflictReason(rule=self._names[_INSTRUMENT], other=id, reason=reason)
+            )
+        return problems
+
+    def _problem(self, conflict: Conflict) -> str | None:
+        new, old = conflict.rule[:120], conflict.rival[:120]
+        if old not in self._rivals or new not in self._names:
+            return f"The choice between {new} and {old} must name a rule of yours, and a rival."
+        is_unscoped = self._dated.isdisjoint((new, _INSTRUMENT))
+        if conflict.choice == "replaces_for_new_business" and is_unscoped:
+            return f"{new} replaces {old} only for new business, but no scope says which that is."
+        return None
+
+    def _add(self, new: str, old: str, conflict: Conflict) -> None:
+        reason = conflict.reason[:_LONGEST_REASON]
+        self.reasons.append(ConflictReason(rule=new, other=old, reason=reason))
+        if frozenset((new, old)) in related_pairs(self.changes([])):
+            return
+        match conflict.choice:
+            case "replaces" | "replaces_for_new_business":
+                self._repeals.append(Repeal(rule=old, by=new))
+            case "exception":
+                self._overrides.append(Override(winner=new, loser=old))
+            case "old_prevails":
+                self._overrides.append(Override(winner=old, loser=new))
+            case "both_apply":
+                self._both.append(Coexistence(rule=new, other=old))
+
+    def _end(self, id: str) -> str:
+        if id not in self._names and id not in self._rivals:
+            raise Invalid(f"an edge names {id}, which is neither a rule of this part nor a rival")
+        return self._names.get(id, id)

@@ -1,0 +1,69 @@
+"""The Claude drafter within a job, which keeps each finished call and what it cost."""
+
+from cypher.language import parse, show
+from graph.store import documents
+from graph.store.documents import ModelUsage
+from graph.store.domains import Head
+from graph.store.drafts import Notes
+from ingestion.checking import findings_of
+from ingestion.drafting.calls import Calls, Outcome
+from ingestion.drafting.candidates import candidates
+from ingestion.drafting.claude import ClaudeDrafter, NoDraft
+from ingestion.drafting.verbatim import Frame
+from ingestion.pipeline.lease import Lease
+from ingestion.pipeline.settings import PipelineSettings
+from ingestion.sources import Source
+from llm import Claude, Usage
+from rules.findings import Finding
+from rules.model import ChangeSet
+
+
+def ask_claude(
+    lease: Lease,
+    head: Head,
+    frame: Frame,
+    source: Source,
+    as_written: ChangeSet,
+    settings: PipelineSettings,
+    model: Claude,
+) -> tuple[ChangeSet, Notes]:
+    """`as_written` is the built-in drafter's change set, by which rivals are sought."""
+
+    def check(changes: ChangeSet, notes: Notes) -> list[Finding]:
+        return findings_of(lease.database, head, changes, source, notes)
+
+    def progress(done: int, parts: int) -> None:
+        lease.check()
+        if lease.document.progress != (done, parts):
+            lease.update(progress=(done, parts))
+
+    rivals = candidates(lease.database, head, frame, as_written)
+    drafter = ClaudeDrafter(frame, rivals, _calls(lease, settings, model), check)
+    try:
+        changes, notes = drafter.draft(settings.draft_parallel, progress)
+    except NoDraft as failure:
+        with lease.writing() as transaction:
+            documents.forget_replies(
+                transaction, lease.domain, frame.document.id, failure.questions
+            )
+        raise
+    return parse(show(changes)), notes  # The limits on a draft apply to its parts together.
+
+
+def _calls(lease: Lease, settings: PipelineSettings, model: Claude) -> Calls:
+    domain, id, usage = lease.domain, lease.document.id, lease.document.usage
+
+    def record(total: ModelUsage, outcome: Outcome | None) -> None:
+        with lease.writing(usage=total) as transaction:
+            if outcome:
+                documents.keep_reply(transaction, domain, id, outcome.question, outcome.text_form())
+
+    stored = documents.replies(lease.database, domain, id)
+    return Calls(
+        model,
+        settings.draft_max_calls,
+        settings.draft_max_tokens,
+        spent=Usage(**usage.model_dump(exclude={"model", "prompt_version"})) if usage else Usage(),
+        finished={key: Outcome.model_validate_json(text) for key, text in stored.items()},
+        record=record,
+    )
