@@ -5,30 +5,37 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
+from api.front import MAX_DRAFT
 from api.pages.shell.visit import Visit
 from graph.access import Role
 from rules.errors import Forbidden, NotFound
+
+_MOST_FIELDS = 10_000
 
 
 async def _anyone(request: Request) -> Visit:
     return Visit(request)
 
 
-async def _csrf_token(request: Request) -> str | None:
-    """None where the method changes nothing."""
-    if request.method in ("GET", "HEAD"):
-        return None
-    return request.headers.get("x-csrf-token") or str((await request.form()).get("csrf", ""))
+async def _check_csrf_token(visit: Visit) -> None:
+    # `api.front` bounds the whole body. One field may be a draft's Cypher, and so nearly all of it.
+    form = await visit.request.form(max_part_size=MAX_DRAFT, max_fields=_MOST_FIELDS)
+    token = visit.request.headers.get("x-csrf-token") or str(form.get("csrf", ""))
+    if not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):
+        raise Forbidden("this form is out of date; load the page again")
 
 
 def _at_least(role: Role) -> Any:
-    def visitor(request: Request, token: Annotated[str | None, Depends(_csrf_token)]) -> Visit:
+    def admitted(request: Request) -> Visit:
         visit, domain = Visit(request), request.path_params.get("domain")
         visit.who.require(role, domain)
-        if token is not None and not hmac.compare_digest(token.encode(), visit.csrf_token.encode()):
-            raise Forbidden("this form is out of date; load the page again")
         if domain is not None and domain not in visit.domains:
             raise NotFound(f"there is no domain {domain[:64]!r}")
+        return visit
+
+    async def visitor(visit: Annotated[Visit, Depends(admitted)]) -> Visit:
+        if visit.request.method not in ("GET", "HEAD"):
+            await _check_csrf_token(visit)
         return visit
 
     return Depends(visitor)

@@ -1,0 +1,111 @@
+"""Files on their way to becoming drafts, and drafts on their way to a decision."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from fastapi import Form, Query, Response, UploadFile
+
+from api.pages.shell import Auditor, Editor, Visit, page_router
+from api.routes.documents import Download, started
+from graph.store.drafts import DraftSummary, Status
+from ingestion.drafting.territory import region_dimension
+from ingestion.reading import MAX_BYTES
+from ingestion.tables import template
+from ingestion.uploads import Uploads
+from rules.errors import Invalid
+from rules.moments import instant, span
+
+router = page_router("/{domain}/queue")
+
+_SIZE = 25
+_LATEST_UPLOADS = 100
+
+Tab = Status | Literal["failed"]
+Page = Annotated[int, Query(ge=1, le=10**6)]
+Hint = Annotated[str | None, Form(max_length=200)]
+
+
+@router.get("")
+def queue(domain: str, visit: Auditor, status: Tab = "pending", page: Page = 1) -> Response:
+    has_regions = region_dimension(visit.services.knowledge.head(domain).domain) is not None
+    limits = {"has_regions": has_regions, "most_bytes": MAX_BYTES}
+    whole = "x-inforce-part" not in visit.request.headers
+    name = "queue/queue.html" if whole else "queue/lists.html"
+    return visit.render(name, **limits, **_lists(visit, domain, status, page))
+
+
+def _lists(visit: Visit, domain: str, status: Tab, page: int) -> dict[str, Any]:
+    # Files first: one that is drafted meanwhile then shows twice for a moment, and not nowhere.
+    uploads = Uploads(visit.services.stores)
+    working = uploads.list(domain, ["queued", "processing"], _LATEST_UPLOADS)
+    skipped = (page - 1) * _SIZE if status == "failed" else 0
+    failed = uploads.list(domain, ["failed"], _SIZE + 1, skipped)
+    yesterday = datetime.now(UTC) - timedelta(days=1)
+    drafts = [] if status == "failed" else visit.services.review.queue(domain, [status])
+    shown = drafts[(page - 1) * _SIZE : page * _SIZE]
+    return {
+        "working": working,
+        "failed": failed,
+        "recently_failed": [document for document in failed if document.uploaded.at > yesterday],
+        "drafts": [(draft, _days_until(visit, draft)) for draft in shown],
+        "status": status,
+        "page": page,
+        "size": _SIZE,
+        "total": len(drafts),
+    }
+
+
+def _days_until(visit: Visit, draft: DraftSummary) -> int | None:
+    if draft.effective_from is None:
+        return None
+    starts = instant(span(draft.effective_from, visit.zone)[0], visit.zone)
+    return (starts.date() - datetime.now(visit.zone).date()).days
+
+
+@router.post("/uploads")
+def upload(
+    domain: str,
+    visit: Editor,
+    file: list[UploadFile],
+    published_on: Hint = None,
+    effective_from: Hint = None,
+    region: Hint = None,
+) -> Response:
+    """The page's script sends one file at a time, so that the limit on size is for each."""
+    uploads = Uploads(visit.services.stores)
+    hints = {"published_on": published_on, "effective_from": effective_from, "region": region}
+    if not any(each.filename for each in file):
+        raise Invalid("choose a file first")
+    documents = [
+        started(domain, uploads.upload(domain, each.filename, each.file.read(), visit.who, **hints))
+        for each in file
+    ]
+    if "x-inforce-part" in visit.request.headers:
+        return visit.render("queue/received.html", documents=documents)
+    return visit.redirect(visit.url("queue"))
+
+
+@router.post("/uploads/{id}/retry")
+def retry(domain: str, id: str, visit: Editor) -> Response:
+    started(domain, Uploads(visit.services.stores).retry(domain, id))
+    return visit.redirect(visit.url("queue"))
+
+
+@router.post("/uploads/{id}/cancel")
+def cancel(domain: str, id: str, visit: Editor) -> Response:
+    Uploads(visit.services.stores).cancel(domain, id, visit.who)
+    return visit.redirect(visit.url("queue"))
+
+
+@router.get("/uploads/{id}/file")
+def original(domain: str, id: str, visit: Auditor) -> Response:
+    uploads = Uploads(visit.services.stores)
+    return Download.of(uploads.original(domain, id), uploads.get(domain, id).filename)
+
+
+@router.get("/template")
+def table_template(
+    domain: str, visit: Auditor, format: Literal["csv", "xlsx"] = "xlsx"
+) -> Response:
+    table = template(visit.services.knowledge.latest(domain).domain, format)
+    return Download.of(table, f"{domain}.{format}")

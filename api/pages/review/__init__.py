@@ -1,0 +1,9 @@
+"""The page on which a draft is read, edited and decided."""
+
+from fastapi import APIRouter
+
+from api.pages.review import deciding, editing, showing
+
+router = APIRouter()
+for _module in (showing, editing, deciding):
+    router.include_router(_module.router)

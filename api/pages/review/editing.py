@@ -1,0 +1,135 @@
+"""The review page's forms. Each is one logged edit, after which the checks run again."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Request, Response
+from starlette.datastructures import FormData
+
+from api.pages.review.scope_form import scope_from
+from api.pages.review.showing import open_dossier
+from api.pages.shell import Editor, Visit, page_router
+from cypher.language import parse
+from graph.store.drafts import Draft
+from ingestion.reviewing.conflicts import Choose, conflicts_in
+from ingestion.reviewing.dossier import Dossier
+from ingestion.reviewing.edits import Depart, Edit, HoldBack, NoRule, Restore, Revise, apply_edits
+from ingestion.reviewing.terms import terms_of
+from rules.errors import Invalid
+
+router = page_router("/{domain}/drafts/{id}")
+
+
+class _Sent:
+    """A form from an editor, and the draft that it is about."""
+
+    def __init__(self, visit: Visit, dossier: Dossier, form: FormData) -> None:
+        self.visit, self.dossier, self.form = visit, dossier, form
+
+    def __getitem__(self, name: str) -> str:
+        return str(self.form.get(name, "")).replace("\r\n", "\n").strip()
+
+    def apply(self, *edits: Edit) -> Response:
+        review, who = self.visit.services.review, self.visit.who
+        return self.saved(apply_edits(review, self.dossier, self["digest"], edits, who))
+
+    def saved(self, draft: Draft) -> Response:
+        _ = self.visit._
+        notice = _("Saved and checked again.")
+        if draft.edits == self.dossier.draft.edits:
+            notice = _("Nothing was changed.")
+        elif draft.error_count:
+            notice = _(
+                "Saved. {n} error must be mended.|Saved. {n} errors must be mended.",
+                n=draft.error_count,
+            )
+        return self.visit.redirect(self["next"] or self.visit.url("drafts", draft.id), notice)
+
+    def dates(self) -> dict[str, Any]:
+        end = {"effective_to": self["effective_to"] or None}
+        if self["starts"] == "inherit":
+            return end | {"inherit_start": True}
+        if self["starts"] == "never":
+            return end | {"effective_from": None}
+        if not self["effective_from"]:
+            raise Invalid("give the date on which it starts")
+        return end | {"effective_from": self["effective_from"]}
+
+    def scope(self) -> dict[str, Any]:
+        return {"scope": scope_from(self.form, self.dossier.domain)}
+
+
+async def _form(request: Request, _: Editor) -> FormData:
+    return await request.form()
+
+
+def _sent(domain: str, id: str, visit: Editor, form: Annotated[FormData, Depends(_form)]) -> _Sent:
+    return _Sent(visit, open_dossier(visit, domain, id), form)
+
+
+Sent = Annotated[_Sent, Depends(_sent)]
+
+
+@router.post("/dates")
+def set_dates(sent: Sent) -> Response:
+    term = terms_of(sent.dossier).dates
+    return sent.apply(Revise(ids=term.ids if term else [], **sent.dates()))
+
+
+@router.post("/scope")
+def set_scope(sent: Sent) -> Response:
+    term = terms_of(sent.dossier).scope
+    return sent.apply(Revise(ids=term.ids if term else [], **sent.scope()))
+
+
+@router.post("/rule")
+def revise_rule(sent: Sent) -> Response:
+    fields = sent.dates() | sent.scope()
+    if "text" in sent.form:
+        fields |= {"text": sent["text"], "type": sent["type"], "pinned": "pinned" in sent.form}
+    return sent.apply(Revise(ids=[sent["rule"]], **fields))
+
+
+@router.post("/choose")
+def choose(sent: Sent) -> Response:
+    fields: dict[str, Any] = {name: sent[name] for name in ("new", "old", "choice")}
+    if sent["choice"] == "existing_business" and sent["dimension"]:
+        fields["cutoff"] = {"dimension": sent["dimension"], "since": sent["since"]}
+    old = sent["old"]
+    if old not in sent.dossier.written and old not in sent.dossier.approved({old}).entries:
+        raise Invalid(f"there is no approved rule or instrument {old[:120]!r}")
+    return sent.apply(Choose(**fields))
+
+
+@router.post("/choose-rest")
+def choose_for_the_rest(sent: Sent) -> Response:
+    undecided = (each for each in conflicts_in(sent.dossier) if each.choice is None)
+    fields = ({"new": each.new, "old": each.old, "choice": sent["choice"]} for each in undecided)
+    return sent.apply(*map(Choose.model_validate, fields))
+
+
+@router.post("/hold-back")
+def hold_back(sent: Sent) -> Response:
+    return sent.apply(HoldBack(id=sent["rule"], reason=sent["reason"]))
+
+
+@router.post("/restore")
+def restore(sent: Sent) -> Response:
+    return sent.apply(Restore(id=sent["rule"]))
+
+
+@router.post("/depart")
+def depart(sent: Sent) -> Response:
+    return sent.apply(Depart(id=sent["rule"], reason=sent["reason"]))
+
+
+@router.post("/no-rule")
+def no_rule(sent: Sent) -> Response:
+    return sent.apply(NoRule(key=sent["key"], reason=sent["reason"]))
+
+
+@router.post("/cypher")
+def rewrite(domain: str, id: str, sent: Sent) -> Response:
+    visit, changes = sent.visit, parse(str(sent.form.get("cypher", "")).replace("\r\n", "\n"))
+    if changes == sent.dossier.draft.changes:
+        return sent.saved(sent.dossier.draft)
+    return sent.saved(visit.services.review.edit(domain, id, sent["digest"], changes, visit.who))

@@ -1,0 +1,62 @@
+"""A scope as the fields of a form, each named `scope.BOX.DIMENSION.OPERATOR`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from rules.domain import Domain, Language
+from rules.errors import Invalid
+from rules.model import Scope
+from rules.tree import fold
+
+_SEPARATORS = re.compile(r"[,，、;；\n]")
+_FIELD = re.compile(r"scope\.(\d+)\.([^.]+)\.(in|not_in|gte|gt|lte|lt)")
+
+Box = dict[str, dict[str, Any]]
+
+
+def fields_of(scope: Scope, domain: Domain, language: Language) -> list[Box]:
+    """What each field starts with, and then an empty box for a further alternative."""
+
+    def named(dimension: str, code: str) -> str:
+        tree = domain.trees.get(dimension)
+        if tree is None or code not in tree.values:
+            return code
+        label = tree.label(code, language)
+        return label if tree.matches(label) == [code] and not _SEPARATORS.search(label) else code
+
+    def typed(dimension: str, value: Any) -> str:
+        return (
+            ", ".join(named(dimension, v) for v in value) if isinstance(value, list) else str(value)
+        )
+
+    boxes = [
+        {name: {op: typed(name, value) for op, value in box[name].data().items()} for name in box}
+        for box in scope
+    ]
+    return [*boxes, {}] if all(boxes) else [{}]
+
+
+def scope_from(form: Mapping[str, Any], domain: Domain) -> list[Box]:
+    """A box left empty is dropped. It would otherwise widen the scope to everywhere."""
+    boxes: dict[str, Box] = defaultdict(lambda: defaultdict(dict))
+    for name, text in form.items():
+        if field := _FIELD.fullmatch(name):
+            box, dimension, operator = field.groups()
+            if (value := _value(dimension, str(text).strip(), domain)) not in ("", []):
+                boxes[box][dimension][operator] = value
+    return list(boxes.values())
+
+
+def _value(dimension: str, text: str, domain: Domain) -> Any:
+    kind = domain.kind(dimension)
+    if kind in ("tree", "prefix"):
+        return [name.strip() for name in _SEPARATORS.split(text) if name.strip()]
+    if kind == "date" or not text:
+        return text
+    try:
+        number = float(fold(text))
+    except ValueError:
+        raise Invalid(f"{dimension} takes a plain number, and {text[:40]!r} is not one") from None
+    return int(number) if number.is_integer() else number

@@ -1,0 +1,99 @@
+"""Dates, scopes and ids as a reviewer reads them, in the page's language."""
+
+import json
+from copy import copy
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from api.pages.shell import Visit
+from ingestion.reviewing.dossier import Dossier
+from ingestion.reviewing.history import Difference
+from rules.errors import Invalid
+from rules.model import Instrument, Scope
+from rules.rulebook import Rulebook
+from rules.wording import WORDS, describe
+
+_SCOPE: TypeAdapter[Scope] = TypeAdapter(Scope)
+
+
+class Words:
+    def __init__(self, visit: Visit, dossier: Dossier) -> None:
+        self._visit = visit
+        self._domain = copy(dossier.domain)
+        self._domain.language = visit.language
+        self._books = [dossier.proposal.after]
+
+    def also_know(self, book: Rulebook) -> None:
+        self._books.append(book)
+
+    def book_of(self, id: str) -> Rulebook | None:
+        return next((book for book in self._books if book.known(id)), None)
+
+    def name(self, id: str) -> str:
+        book = self.book_of(id)
+        entry = book.known(id) if book else None
+        return entry.title if isinstance(entry, Instrument) else id
+
+    def zone(self) -> str:
+        key, _ = self._domain.zone.key, self._visit._
+        if key == "Asia/Shanghai":
+            return _("Beijing time")
+        return (
+            _("{city} time", city=key.rpartition("/")[2].replace("_", " ")) if "/" in key else key
+        )
+
+    def dates(self, start: str | None, end: str | None) -> str:
+        _, day = self._visit._, self._visit.day
+        if start is None:
+            return _("Not commenced")
+        if end is None:
+            return _("From {start}", start=day(start))
+        return _("From {start} until before {end}", start=day(start), end=day(end))
+
+    def scope(self, scopes: list[Scope]) -> str:
+        """Each scope narrows the one before it."""
+        parts = list(dict.fromkeys(filter(None, map(self._described, scopes))))
+        if len(parts) == 2:
+            return WORDS[self._domain.language]["within"].format(*parts)
+        return parts[0] if parts else self._visit._("Everywhere")
+
+    def _described(self, scope: Scope) -> str | None:
+        try:
+            return describe(scope, self._domain)
+        except (Invalid, KeyError):  # It names what the domain lacks, and a finding says so.
+            return json.dumps(_SCOPE.dump_python(scope, exclude_none=True), ensure_ascii=False)
+
+    def value(self, difference: Difference, value: Any) -> str:
+        """One side of a difference."""
+        _ = self._visit._
+        match difference.field:
+            case "scope":
+                return self.scope([_SCOPE.validate_python(value or [])])
+            case "effective_from" if value == "inherited":
+                return _("As the document")
+            case "effective_from":
+                return self._visit.day(value) if value else _("Not commenced")
+            case "effective_to":
+                return self._visit.day(value) if value else _("No end date")
+        match value:
+            case None | str():
+                return value or ""
+            case True:
+                return _("Yes")
+            case {"text": str(text)} | {"title": str(text)}:
+                return text
+            case [dict(), *_others]:
+                return "; ".join(map(self._edge, value))
+        return json.dumps(value, ensure_ascii=False)
+
+    def _edge(self, edge: dict[str, Any]) -> str:
+        _ = self._visit._
+        first, second = map(self.name, list(edge.values())[:2])
+        if "winner" in edge:
+            return _("{new} prevails over {old}", new=first, old=second)
+        if "other" in edge:
+            return _("{new} and {old} both apply", new=first, old=second)
+        terms = [self.dates(edge["effective_from"], None)] if "effective_from" in edge else []
+        terms += [self.scope([_SCOPE.validate_python(edge["scope"])])] if "scope" in edge else []
+        return " · ".join([_("{new} repeals {old}", new=second, old=first), *terms])

@@ -1,0 +1,97 @@
+"""All that the review page shows of a draft, and the edits that its forms make."""
+
+from collections import Counter
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Response
+from pydantic import Field
+
+from api.callers import Auditor, DomainName, Editor
+from api.routes.drafts import DraftView, view
+from api.runtime import Services
+from graph.context.request import ContextRequest
+from ingestion.reviewing.accounting import Item, Outcome, account_for
+from ingestion.reviewing.comparing import ArticlePair, compare_versions
+from ingestion.reviewing.conflicts import Conflict, conflicts_in
+from ingestion.reviewing.dossier import Dossier
+from ingestion.reviewing.edits import Edit, apply_edits
+from ingestion.reviewing.history import Difference, EditLog, edit_log, moved_since
+from ingestion.reviewing.impact import Impact, impact_of
+from ingestion.reviewing.preview import before_and_after
+from ingestion.reviewing.terms import Terms, terms_of
+from rules.model import Model
+
+router = APIRouter(prefix="/v1/domains/{domain}/drafts/{id}", tags=["drafts"])
+
+
+def _dossier(domain: DomainName, id: str, _: Auditor, services: Services) -> Dossier:
+    return Dossier.open(services.stores, services.review, domain, id)
+
+
+Opened = Annotated[Dossier, Depends(_dossier)]
+
+
+class Overview(Model):
+    digest: str
+    revision: int = Field(description="The one that the draft is laid over.")
+    terms: Terms
+    conflicts: list[Conflict]
+    counts: dict[Outcome, int]
+    articles: list[Item]
+
+
+class Edits(Model):
+    digest: str
+    edits: list[Edit] = Field(min_length=1, max_length=200)
+
+
+@router.get("/overview")
+def get_overview(dossier: Opened) -> Overview:
+    """The three things to confirm, and what became of each article."""
+    terms = terms_of(dossier)
+    items = account_for(dossier, terms)
+    return Overview(
+        digest=dossier.draft.digest,
+        revision=dossier.revision,
+        terms=terms,
+        conflicts=conflicts_in(dossier),
+        counts=Counter(item.outcomes[0] for item in items),
+        articles=items,
+    )
+
+
+@router.get("/impact")
+def get_impact(dossier: Opened) -> Impact:
+    """Which rules would stop, narrow or start, where and when. 422 if the draft is malformed."""
+    return impact_of(dossier.compiled())
+
+
+@router.post("/preview")
+def preview_request(request: ContextRequest, dossier: Opened, services: Services) -> Response:
+    """`before` and `after`: the context endpoint's answer without the draft, and with it."""
+    before, after = before_and_after(services.knowledge, dossier, request)
+    body = b'{"before":%b,"after":%b}' % (before.json(), after.json())
+    return Response(body, media_type="application/json")
+
+
+@router.get("/comparison")
+def compare_with_version(new: str, old: str, dossier: Opened) -> list[ArticlePair]:
+    """The draft's instrument `new` against the approved instrument `old`, by article."""
+    return compare_versions(dossier, new, old)
+
+
+@router.get("/edits")
+def get_edit_log(dossier: Opened) -> EditLog:
+    return edit_log(dossier)
+
+
+@router.get("/moved")
+def get_moved(since: Annotated[int, Query(ge=0)], dossier: Opened) -> list[Difference]:
+    """What approvals after revision `since` did to the rules that the draft touches."""
+    return moved_since(dossier, since)
+
+
+@router.post("/edits")
+def make_edits(body: Edits, by: Editor, dossier: Opened, services: Services) -> DraftView:
+    """Revise dates, scope or text, choose in a conflict, hold a rule back, or restore one."""
+    return view(apply_edits(services.review, dossier, body.digest, body.edits, by))

@@ -1,0 +1,1 @@
+"""What a reviewer needs in order to decide on a draft, and the edits that they can make."""
