@@ -10,6 +10,7 @@ from graph.audit import changelog, kept
 from graph.audit.comparison import compare
 from graph.audit.recall import affected_cases
 from graph.audit.verification import verify
+from ingestion.reviewing.comparing import word_diff
 
 router = page_router("/{domain}/audit")
 
@@ -82,7 +83,7 @@ def find_cases(
 def show_case(domain: str, id: str, visit: Auditor) -> Response:
     services = visit.services
     comparison = compare(services.stores.of(domain), services.knowledge, domain, id)
-    return visit.render("audit/case.html", comparison=comparison)
+    return visit.render("audit/case.html", comparison=comparison, word_diff=word_diff)
 
 
 @router.get("/integrity")

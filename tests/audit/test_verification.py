@@ -2,11 +2,14 @@ import copy
 
 import msgspec
 import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
 
 from graph.audit.verification import verify
 from graph.index.groups import read_card
 from tests.client import DEFINITION, ok, rule
 from tests.processes import run_inforce
+from tests.rules import histories, reference
 
 SHANGHAI = [{"region": {"in": ["CN-SH"]}, "amount": {"gte": 5, "lt": 7.5}}]
 
@@ -77,6 +80,19 @@ def test_an_honest_history_verifies_and_gives_its_head(history, api_url):
     done = run_inforce(variables, "audit", "verify", history.name, "--expect", "0" * 64)
     assert done.returncode == 1
     assert "cut short or rewritten" in done.stdout
+
+
+@settings(max_examples=5, phases=[Phase.generate])
+@given(data=st.data())
+def test_random_honest_histories_raise_no_alarm(api, data):
+    domain, approved = api.new_domain(reference.DEFINITION), []
+    for _ in range(8):
+        changes = data.draw(histories.change_sets(reference.Law(approved)))
+        if not (draft := domain.draft(**changes))["error_count"]:
+            domain.approve(draft)
+            approved.append(changes)
+    assert ok(domain.get("/audit/verification"))["problems"] == []
+    assert len(ok(domain.get("/audit/export"))["entries"]) == len(approved)
 
 
 def test_a_new_domain_verifies(domain):

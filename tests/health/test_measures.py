@@ -8,6 +8,9 @@ from graph.context.request import ContextRequest
 from graph.knowledge import Knowledge
 from graph.signals import Signals
 from ingestion.health.usage import Meter, week_of_usage
+from memory import facts
+from memory.claims import Claim
+from memory.ledger import Owner
 from tests.client import ok, rule
 
 SHANGHAI = [{"region": {"in": ["CN-SH"]}}]
@@ -142,3 +145,14 @@ def test_only_an_admin_sets_thresholds_and_only_sensible_ones(domain):
     limits = ok(domain.put("/health/thresholds", {"expiring": None}))
     assert (limits["reach"], limits["expiring"], limits["urgent_drafts"]) == (0.5, None, 0)
     assert domain.client.get("/v1/domains/nowhere/health").status_code == 404
+
+
+def test_memory_is_measured_once_there_is_some_and_never_quoted(domain, database):
+    assert "facts_updated" not in snapshot(domain)["values"]
+    for city in ("上海", "北京", "深圳"):
+        facts.put(Owner(database, domain.name, "老王"), Claim("city", city))
+    taken = snapshot(domain)
+    assert (taken["values"]["facts_updated"], taken["values"]["anchors_used"]) == (1, None)
+    [corrected] = taken["lists"]["most_corrected_facts"]
+    assert (corrected["id"], corrected["count"]) == ("city", 2)
+    assert not any(personal in str(taken) for personal in ("老王", "上海", "深圳"))

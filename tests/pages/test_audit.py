@@ -31,6 +31,7 @@ def test_an_auditor_goes_from_a_revision_to_the_case_that_it_changed(
     page.get_by_role("link", name=MARKUP).click()
     expect(page.locator(".fragment .gone")).to_contain_text("1万元")
     expect(page.locator(".fragment .new")).to_contain_text("5000元")
+    expect(page.locator("#differences ins")).to_have_text("5000")
     expect(page.locator(".alert")).to_contain_text("Revision 2")
     accessible(page)
 
