@@ -1,5 +1,6 @@
 """Keeps a process's view of the domains that it serves up to date, and under the memory cap."""
 
+import gc
 import logging
 import time
 from collections.abc import Callable
@@ -106,6 +107,10 @@ class Watch:
 
     def _warm(self, watched: Watched) -> None:
         resident = Resident(watched.database, watched.head.domain.name)
+        # Its lists will grow to millions, and a full collection would walk them with the world
+        # stopped. They hold no cycles, so they are still freed when the domain is evicted.
+        gc.collect(1)
+        gc.freeze()
         try:
             resident.advance(watched.head.revision)
             with watched.updating:

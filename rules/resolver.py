@@ -1,6 +1,8 @@
 """Whether a footprint matches all, some or none of a request's cases. The answer is exact."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
 
 from rules.cases import Cases
 from rules.diagram import Clipped, Needs, decide
@@ -10,6 +12,14 @@ from rules.moments import NEVER
 from rules.scopes import EVERYWHERE, Box, Boxes
 
 _CERTAIN = Clipped(EVERYWHERE, ())
+
+
+class HasFootprint(Protocol):
+    @property
+    def footprint(self) -> Footprint: ...
+
+
+T = TypeVar("T", bound=HasFootprint)
 
 
 class Resolver:
@@ -28,11 +38,19 @@ class Resolver:
     def needs(self, footprint: Footprint) -> Needs | None:
         """`()` if it matches every case, `None` if none, else the dimensions that decide."""
         clipped = self._clip(footprint)
-        if clipped is None:
-            return None
-        if clipped is _CERTAIN:
-            return ()
-        return decide(clipped, self._cases)
+        return clipped and decide(clipped, self._cases)
+
+    def sort(self, things: Iterable[T]) -> tuple[list[T], dict[T, Needs]]:
+        """Those that match every case, and those that match some, with their needs."""
+        certain, undecided = [], {}
+        for thing in things:
+            clipped = self._clip(thing.footprint)
+            needs = () if clipped is _CERTAIN else clipped and decide(clipped, self._cases)
+            if needs:
+                undecided[thing] = needs
+            elif needs is not None:
+                certain.append(thing)
+        return certain, undecided
 
     def _clip(self, footprint: Footprint) -> Clipped | None:
         """What is left to decide once all that the request settles has been struck out."""
@@ -51,10 +69,9 @@ class Resolver:
             return None
         if change < self._stop:
             boxes = tuple((*box, (TIME, (starts, ends))) for box in boxes)
-        masks = tuple(filter(None, map(self._clip, footprint.masks))) if footprint.masks else ()
-        if not masks:
-            return _CERTAIN if boxes is EVERYWHERE else Clipped(boxes, ())
-        return None if _CERTAIN in masks else Clipped(boxes, masks)
+        if footprint.masks and (masks := tuple(filter(None, map(self._clip, footprint.masks)))):
+            return None if _CERTAIN in masks else Clipped(boxes, masks)
+        return _CERTAIN if boxes is EVERYWHERE else Clipped(boxes, ())
 
     def clip_boxes(self, boxes: Boxes) -> Boxes:
         """No box if none can match, `EVERYWHERE` if one must, else the conditions left open."""

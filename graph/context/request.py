@@ -1,6 +1,6 @@
 """What an agent asks."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StrictFloat, StrictInt, StringConstraints
 
@@ -10,6 +10,7 @@ from rules.moments import Moment
 Fact = Annotated[str, StringConstraints(max_length=200)] | StrictInt | StrictFloat | None
 Revision = Annotated[int, Field(strict=True, ge=0, le=2**53)]
 Label = Annotated[str, StringConstraints(min_length=1, max_length=200)]
+MemoryFormat = Literal["markers", "xml"]
 
 
 class ContextRequest(Model):
@@ -35,6 +36,10 @@ class ContextRequest(Model):
     )
     user: Label | None = Field(None, description="Append what is remembered of this user.")
     session: Label | None = Field(None, description="Append this conversation; needs `user`.")
+    memory_items: int | None = Field(
+        None, strict=True, ge=0, le=200, description="The most soft memories to show. Default: 5."
+    )
+    memory_format: MemoryFormat = Field("markers", description="`xml` suits open models.")
 
 
 class ExplainRequest(ContextRequest):

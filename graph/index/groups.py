@@ -1,7 +1,8 @@
 """Rules with the same footprint, such as most articles of a law, are resolved as one."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,10 +20,13 @@ from rules.tree import STEP
 read_footprint = msgspec.msgpack.Decoder(Footprint).decode
 read_card = msgspec.msgpack.Decoder(Card).decode
 
+BY_ORDER = attrgetter("order")
 UNPINNED_RANK = 1 << 60
 
+_BY_SERIAL = attrgetter("serial")
 _HOUR = 3600 * 10**6
 _YEAR_4000 = 2030 * 8766 * _HOUR
+_BATCH = 1_000
 _OVERHEAD = 700
 
 
@@ -34,6 +38,8 @@ class Group(msgspec.Struct, eq=False, gc=False):
     """In the order of their serials."""
     cost: int
     cheapest: int
+    since: int = 0
+    """In a resident index, the revision since which it has had just these cards."""
     rows: bytes | None = None
     """Each card's row in the text index and its cost, packed by the first query that wants it."""
 
@@ -47,7 +53,7 @@ class Group(msgspec.Struct, eq=False, gc=False):
 
 
 def group_of(order: str, footprint: Footprint, cards: Iterable[Card]) -> Group:
-    ordered = tuple(sorted(cards, key=lambda card: card.serial))
+    ordered = tuple(sorted(cards, key=_BY_SERIAL))
     costs = [card.cost for card in ordered]
     return Group(order, footprint, ordered, sum(costs), min(costs, default=0))
 
@@ -90,11 +96,22 @@ class Batch(NamedTuple):
     """As the resolver would have it for those not in `groups`."""
 
 
+def in_batches(groups: Iterable[Group]) -> Iterator[Batch]:
+    """`groups` come by `order`."""
+    batch: list[Group] = []
+    for group in groups:
+        if len(batch) >= _BATCH and group.rank != batch[-1].rank:
+            yield Batch(batch)
+            batch = []
+        batch.append(group)
+    yield Batch(batch)
+
+
 class Candidates(msgspec.Struct, gc=False):
     """At least the groups that can match a request. Any extra leave the answer unchanged."""
 
     closed: Sequence[Group]
-    """Includes every group in force."""
+    """By `order`. Includes every group in force."""
     open: Iterable[Batch]
     """Further groups, of which only the first batches may be read."""
 

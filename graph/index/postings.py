@@ -30,20 +30,20 @@ class Postings:
     """One thread adds boxes while others search."""
 
     def __init__(self) -> None:
-        self._dimensions: dict[str, _Dimension] = {}
+        self.dimensions: dict[str, _Dimension] = {}
         self._all = BitMap()
 
     def add(self, slot: int, anchors: dict[str, tuple[str, ...]]) -> None:
-        if new := anchors.keys() - self._dimensions.keys():
-            self._dimensions = self._dimensions | {name: _Dimension(slot) for name in new}
-        for name, dimension in self._dimensions.items():
+        if new := anchors.keys() - self.dimensions.keys():
+            self.dimensions = self.dimensions | {name: _Dimension(slot) for name in new}
+        for name, dimension in self.dimensions.items():
             dimension.add(slot, anchors.get(name, ()))
         self._all.add(slot)
 
     def search(self, cases: Cases) -> tuple[BitMap, BitMap | None]:
         """The closed boxes and any open ones, in the sense of `graph.index.keys.Seeks`."""
         closed, reachable, is_open = [], [], False
-        for name, dimension in self._dimensions.items():
+        for name, dimension in self.dimensions.items():
             # A dimension can be newer than the request's view of the domain.
             stretch = cases.get(name)
             above = [dimension.anywhere]

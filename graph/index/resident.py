@@ -1,18 +1,25 @@
 """A domain's footprints in the memory of one process, at every revision up to `revision`."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-import msgspec
 from pyroaring import BitMap
 
 from cypher.statements import queries
 from graph.context.ranker import Ranker, WouldBlock
 from graph.index.anchors import anchors_of
 from graph.index.cards import Card
-from graph.index.groups import Batch, Candidates, Group, group_of, read_card, read_footprint
+from graph.index.groups import (
+    BY_ORDER,
+    Batch,
+    Candidates,
+    Group,
+    group_of,
+    read_card,
+    read_footprint,
+)
 from graph.index.postings import Postings
 from graph.index.sieve import Sieve
 from graph.store.database import Database
@@ -24,78 +31,85 @@ from rules.scopes import Boxes
 _QUERIES = queries("footprints")
 _PAGE = 4_000
 _QUICK_CANDIDATES = 40_000
+_MOST_RECENT = 500_000
+_RECENT_OVERHEAD = 30
+_MOST_EARLIER = 4_096
 
-
-class _Shelf(msgspec.Struct, eq=False, gc=False):
-    """A group through time. `latest` is replaced, never changed, so readers need no lock."""
-
-    slot: int
-    """That of its first box."""
-    latest: tuple[int, Group]
-    """The group, and the revision since which it has been so."""
-    retired: tuple[Card, ...] = ()
-    last_asked: tuple[int, Group] | None = None
-
-    def at(self, revision: int) -> Group:
-        since, group = self.latest
-        if since <= revision:
-            return group
-        if (asked := self.last_asked) is None or asked[0] != revision:
-            cards = {c for c in (*group.cards, *self.retired) if c.since <= revision < c.until}
-            asked = self.last_asked = revision, group_of(group.order, group.footprint, cards)
-        return asked[1]
-
-    def update(self, new: Collection[Card], ends: dict[tuple[int, int], int]) -> None:
-        """`ends` gives the revision at which a card, named by serial and first revision, ends."""
-        _, group = self.latest
-        cards = [*group.cards, *new]
-        changed = max([*(card.since for card in new), *ends.values()])
-        if ends:
-            for card in cards:
-                card.until = ends.get((card.serial, card.since), NEVER)
-            self.retired += tuple(card for card in cards if card.until != NEVER)
-            cards = [card for card in cards if card.until == NEVER]
-        self.latest = changed, group_of(group.order, group.footprint, cards)
+Ends = dict[tuple[int, int], int]
+"""From a card's serial and first revision to the revision at which it ends."""
 
 
 class Resident:
-    """One thread calls `advance` while others ask. What it adds is unseen until it is whole."""
+    """One thread calls `advance` while others ask. What it adds is unseen until it is whole.
+
+    Each box of a footprint has a slot. A group is replaced in its slots and never changed, so
+    readers need no lock.
+    """
 
     def __init__(self, database: Database, domain: str) -> None:
         self.revision = 0
         self.ranker = Ranker()
         self._database = database
         self._domain = domain
-        self._shelves: dict[str, _Shelf] = {}
-        self._slots: list[_Shelf] = []
-        """The shelf of each box in the postings."""
-        self._sieve = Sieve()
+        self._slots: list[Group] = []
+        self._first_slots: dict[str, int] = {}
+        self._retired: dict[str, list[Card]] = defaultdict(list)
         self._postings = Postings()
+        self._sieve = Sieve()
+        self._recent: dict[object, Candidates] = {}
+        """The candidates of recent scopes. They hold for any time, and are yet to be resolved."""
+        self._recent_size = 0
+        self._earlier: dict[tuple[str, int], Group] = {}
 
     def candidates(self, revision: int, cases: Cases, *, may_block: bool) -> Candidates:
+        scope = revision, *map(cases.get, self._postings.dimensions)
+        if recent := self._recent.get(scope):
+            return recent
         closed_slots, open_slots = self._postings.search(cases)
-        closed = self._groups(closed_slots, revision)
+        closed = sorted(self._groups(closed_slots, revision), key=BY_ORDER)
         if not open_slots:
-            return Candidates(closed, ())
+            return self._remember(scope, Candidates(closed, ()))
         if len(open_slots) > _QUICK_CANDIDATES and not may_block:
             raise WouldBlock
-        return Candidates(closed, self._batches(open_slots, revision, cases, set(closed)))
+        return Candidates(closed, self._batches(open_slots, revision, cases, closed))
 
-    def _groups(self, slots: Iterable[int], revision: int) -> list[Group]:
-        shelves = self._slots
-        groups = [shelf.at(revision) for shelf in {shelves[slot] for slot in slots}]
-        return [group for group in groups if group.cards]
+    def _remember(self, scope: object, candidates: Candidates) -> Candidates:
+        self._recent_size += len(candidates.closed) + _RECENT_OVERHEAD
+        if self._recent_size > _MOST_RECENT:
+            self._recent, self._recent_size = {}, 0
+        self._recent[scope] = candidates
+        return candidates
 
     def _batches(
-        self, slots: BitMap, revision: int, cases: Cases, closed: set[Group]
+        self, slots: BitMap, revision: int, cases: Cases, closed: Sequence[Group]
     ) -> Iterator[Batch]:
         taken = {group.order for group in closed}
         for batch in self._sieve.best_first(slots):
             hard, sifted, next_change = self._sieve.sift(
-                batch, revision, cases, lambda slot: self._slots[slot].at(revision)
+                batch, revision, cases, lambda slot: self._at(slot, revision)
             )
             groups = [group for group in self._groups(hard, revision) if group.order not in taken]
             yield Batch(groups, sifted, next_change)
+
+    def _groups(self, slots: Iterable[int], revision: int) -> Iterable[Group]:
+        """Each once, though several of its boxes were found."""
+        groups = [self._at(slot, revision) for slot in slots]
+        return {group.order: group for group in groups if group.cards}.values()
+
+    def _at(self, slot: int, revision: int) -> Group:
+        group = self._slots[slot]
+        return group if group.since <= revision else self._as_it_was(group, revision)
+
+    def _as_it_was(self, group: Group, revision: int) -> Group:
+        """Kept, since a conversation that is pinned to a revision will ask again."""
+        if (earlier := self._earlier.get((group.order, revision))) is None:
+            ever = {*group.cards, *self._retired.get(group.order, ())}
+            cards = [card for card in ever if card.since <= revision < card.until]
+            if len(self._earlier) >= _MOST_EARLIER:
+                self._earlier = {}
+            earlier = group_of(group.order, group.footprint, cards)
+            self._earlier[group.order, revision] = earlier
+        return earlier
 
     def advance(self, revision: int) -> None:
         while self.revision < revision:
@@ -111,40 +125,57 @@ class Resident:
         )
 
     def _apply(self, begun: list[Any], ended: list[Any]) -> None:
+        """A rule with several keys has a row for each."""
         new: dict[str, dict[tuple[int, int], Card]] = defaultdict(dict)
         for order, serial, footprint, packed, since in begun:
             card = new[order][serial, since] = read_card(packed)
-            card.serial, card.since = serial, since
-            if order not in self._shelves:
-                self._shelve(order, _shared(read_footprint(footprint)))
-        ends: dict[str, dict[tuple[int, int], int]] = defaultdict(dict)
+            card.serial, card.since = serial, _shared(since)
+            if order not in self._first_slots:
+                self._add(Group(order, _shared_footprint(read_footprint(footprint)), (), 0, 0))
+        ends: dict[str, Ends] = defaultdict(dict)
         for order, serial, since, until in ended:
             ends[order][serial, since] = until
         for order in new.keys() | ends.keys():
-            shelf = self._shelves[order]
-            shelf.update(new.get(order, {}).values(), ends.get(order, {}))
-            self._sieve.update(shelf.slot, *shelf.latest)
+            self._update(order, new.get(order, {}).values(), ends.get(order, {}))
 
-    def _shelve(self, order: str, footprint: Footprint) -> None:
-        group = Group(order, footprint, (), 0, 0)
-        shelf = self._shelves[order] = _Shelf(len(self._slots), (0, group))
-        self._slots += [shelf] * len(footprint.boxes)
+    def _add(self, group: Group) -> None:
+        first = self._first_slots[group.order] = len(self._slots)
+        self._slots += [group] * len(group.footprint.boxes)
         self._sieve.add(group)
-        for slot, box in enumerate(footprint.boxes, shelf.slot):
+        for slot, box in enumerate(group.footprint.boxes, first):
             self._postings.add(slot, anchors_of(box))
 
+    def _update(self, order: str, new: Collection[Card], ends: Ends) -> None:
+        slot = self._first_slots[order]
+        old = self._slots[slot]
+        cards = [*old.cards, *new]
+        if ends:
+            for card in cards:
+                card.until = ends.get((card.serial, card.since), NEVER)
+            self._retired[order] += [card for card in cards if card.until != NEVER]
+            cards = [card for card in cards if card.until == NEVER]
+        group = group_of(old.order, old.footprint, cards)
+        group.since = max([*(card.since for card in new), *ends.values()])
+        boxes = len(group.footprint.boxes)
+        self._slots[slot : slot + boxes] = [group] * boxes
+        self._sieve.update(slot, group)
 
-def _shared(footprint: Footprint) -> Footprint:
+
+def _shared_footprint(footprint: Footprint) -> Footprint:
     """The same footprint, made of parts that others already hold."""
-    masks = tuple(map(_shared, footprint.masks))
-    return Footprint(footprint.starts, footprint.ends, _shared_boxes(footprint.boxes), masks)
+    return Footprint(
+        _shared(footprint.starts),
+        _shared(footprint.ends),
+        _shared_boxes(footprint.boxes),
+        tuple(map(_shared_footprint, footprint.masks)),
+    )
 
 
-@lru_cache(maxsize=65536)
+@lru_cache(maxsize=1024)
 def _shared_boxes(boxes: Boxes) -> Boxes:
-    return tuple(tuple(map(_shared_condition, box)) for box in boxes)
+    return tuple(tuple(map(_shared, box)) for box in boxes)
 
 
 @lru_cache(maxsize=65536)
-def _shared_condition(condition: Any) -> Any:
-    return condition
+def _shared(value: Any) -> Any:
+    return value

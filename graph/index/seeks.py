@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from cypher.statements import queries
-from graph.index.groups import Batch, Candidates, Group, group_of, read_card, read_footprint
+from graph.index.groups import Candidates, Group, group_of, in_batches, read_card, read_footprint
 from graph.index.keys import KeyRange, seeks_for
 from graph.store.database import Database
 from graph.store.domains import Head
@@ -15,7 +15,6 @@ from rules.domain import TIME
 
 _QUERIES = queries("footprints")
 _PAGE = 20_000
-_BATCH = 1_000
 
 
 def seek(database: Database, head: Head, revision: int, cases: Cases) -> Candidates:
@@ -25,17 +24,7 @@ def seek(database: Database, head: Head, revision: int, cases: Cases) -> Candida
     closed = list(_groups(sorted(rows, key=itemgetter(0))))
     found = {group.order for group in closed}
     further = (row for row in _open_rows(database, seeks.open, where) if row[0] not in found)
-    return Candidates(closed, _batches(_groups(further)))
-
-
-def _batches(groups: Iterator[Group]) -> Iterator[Batch]:
-    batch: list[Group] = []
-    for group in groups:
-        if len(batch) >= _BATCH and group.rank != batch[-1].rank:
-            yield Batch(batch)
-            batch = []
-        batch.append(group)
-    yield Batch(batch)
+    return Candidates(closed, in_batches(_groups(further)))
 
 
 def _open_rows(database: Database, ranges: list[KeyRange], where: dict[str, Any]) -> Iterator[Any]:

@@ -41,8 +41,9 @@ class _Table:
     def append(self, row: list[int]) -> None:
         height, width = self.rows.shape
         if self.length == height or len(row) > width:
-            more = height // 2 if self.length == height else 0
-            self.rows = np.pad(self.rows, ((0, more), (0, max(0, len(row) - width))))
+            grown = np.zeros((max(height, 2 * self.length), max(width, len(row))), np.int64)
+            grown[: self.length, :width] = self.rows[: self.length]
+            self.rows = grown
         self.rows[self.length, : len(row)] = row
         self.length += 1
 
@@ -74,12 +75,12 @@ class Sieve:
             row = [group.rank, 0, 0, 0, NEVER, *masks, footprint.starts, footprint.ends]
             self._boxes.append(row + self._numbered(box))
 
-    def update(self, slot: int, revision: int, group: Group) -> None:
+    def update(self, slot: int, group: Group) -> None:
         if len(group.footprint.boxes) == 1:
             rows = self._boxes.rows
             rows[slot, _CHANGED] = NEVER
             rows[slot, _SUMS] = sums_of(group)
-            rows[slot, _CHANGED] = revision
+            rows[slot, _CHANGED] = group.since
 
     def _numbered(self, box: Box) -> list[int]:
         numbers = dict.fromkeys(self._dimensions, 0)

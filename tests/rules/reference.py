@@ -4,6 +4,7 @@ The world is small: `VALUES` holds one value of each dimension for every way in 
 drawn from the strategies can tell values apart.
 """
 
+import operator
 from itertools import product
 
 PARENTS = {"A": None, "A1": "A", "A11": "A1", "A2": "A", "B": None}
@@ -35,22 +36,21 @@ VALUES = {
 }
 
 
-def passes(dimension, value, condition):
+def passes(value, condition):
+    """A place in a tree is the tuple of the nodes above it."""
     if value is None:
         return condition.keys() == {"not_in"}
-    if dimension in ("place", "vin"):
-        under = value.__contains__ if dimension == "place" else value.startswith
+    if condition.keys() & {"in", "not_in"}:
+        under = value.__contains__ if isinstance(value, tuple) else value.startswith
         allowed = "in" not in condition or any(map(under, condition["in"]))
         return allowed and not any(map(under, condition.get("not_in", ())))
-    value = value[:10] if dimension == "issued" else value
-    tests = {"gte": value.__ge__, "gt": value.__gt__, "lte": value.__le__, "lt": value.__lt__}
-    if dimension == "amount":
-        tests = {name: getattr(float(value), test.__name__) for name, test in tests.items()}
-    return all(tests[operator](bound) for operator, bound in condition.items())
+    day_or_number = value[:10] if isinstance(value, str) else value
+    tests = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
+    return all(tests[name](day_or_number, bound) for name, bound in condition.items())
 
 
 def within(scope, case):
-    return any(all(passes(d, case[d], c) for d, c in box.items()) for box in scope or [{}])
+    return any(all(passes(case[d], c) for d, c in box.items()) for box in scope or [{}])
 
 
 class Law:
