@@ -25,7 +25,7 @@ def checked(reader: Reader, head: Head, draft: Draft) -> Draft:
     rule_count = _rule_count(changes)
     proposal = load_proposal(reader, head.domain, head.revision, changes)
     source = load_source(reader, head.domain.name, draft.document) if draft.document else None
-    both = source and Comparison(proposal, source, draft.notes, _is_edited(draft))
+    both = Comparison(proposal, source, draft.notes, _is_edited(draft)) if source else None
     findings = _findings(reader, head, proposal, both)
     errors = len(errors_in(findings))
     return draft.model_copy(
@@ -55,7 +55,7 @@ def findings_of(
 ) -> list[Finding]:
     """Of a change set that need not be saved. `edited` says that a person has been over it."""
     proposal = load_proposal(reader, head.domain, head.revision, in_codes(changes, head.domain))
-    both = source and Comparison(proposal, source, notes or Notes(), edited)
+    both = Comparison(proposal, source, notes or Notes(), edited) if source else None
     return _findings(reader, head, proposal, both)
 
 

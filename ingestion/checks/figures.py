@@ -22,7 +22,7 @@ Value = tuple[str, Fraction | date | tuple[int, int]]
 class Figure(NamedTuple):
     words: str
     value: Value
-    count: Fraction | None = None
+    numeral: Fraction | None = None
     """Before any scale or unit, as a table's cell would give it."""
 
 

@@ -49,11 +49,11 @@ class Figures:
         found = list(figures_in(words))
         self.values: set[Value] = {figure.value for figure in found}
         self._bare = {amount for measure, amount in self.values if measure == BARE}
-        self._counts = {figure.count for figure in found} | {amount for _, amount in self.values}
+        self._counts = {figure.numeral for figure in found} | {amount for _, amount in self.values}
         for _, day in list(self.values):
             self.values |= parts_of(day) if isinstance(day, date) else set()
         months = (each for each in found if each.value[0] == "month of a year")
-        self.values |= {("year", each.count) for each in months if each.count}
+        self.values |= {("year", each.numeral) for each in months if each.numeral}
         self.values |= {
             (measure, Fraction(size))
             for pattern, (measure, size) in IMPLIED.items()
@@ -65,7 +65,7 @@ class Figures:
         measure, amount = figure.value
         if figure.value in self.values or (measure == BARE and amount in self._counts):
             return True
-        return not self._bare.isdisjoint((figure.count, amount))
+        return not self._bare.isdisjoint((figure.numeral, amount))
 
 
 class Text:
@@ -101,9 +101,8 @@ class Text:
         return self._words[article.key]
 
     def figures_of(self, article: Article) -> Figures:
-        """With those of the articles that it cites, which a self-contained rule takes in."""
         if article.key not in self._figures:
-            self._figures[article.key] = Figures(map(_whole, [article, *self._cited_by(article)]))
+            self._figures[article.key] = Figures([_whole(article)])
         return self._figures[article.key]
 
     def articles_of(self, rule: Rule) -> list[Article]:
@@ -138,7 +137,7 @@ class Text:
     def _keyed(self) -> dict[str, list[Article]]:
         return {article.key: [article] for article in self.articles}
 
-    def _cited_by(self, article: Article) -> Iterator[Article]:
+    def cited_by(self, article: Article) -> Iterator[Article]:
         for name in {_normal(match[0]) for match in _NUMBER.finditer(article.text)}:
             yield from self._named.get(name, ())
         if _ANNEX.search(article.text):

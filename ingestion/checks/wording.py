@@ -1,6 +1,6 @@
 """Each rule says what its article says, and each article is accounted for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from ingestion.checks.comparison import Comparison, excerpt
@@ -50,28 +50,49 @@ def figures_are_in_the_article(both: Comparison) -> Findings:
         articles = both.articles[rule.id]
         if any(rule.text == article.text for article in articles):
             continue
-        strange = (each for each in figures_in(rule.text) if not _borne_out(each, articles, both))
-        if words := list(dict.fromkeys(figure.words for figure in strange)):
-            where = articles[0].number if articles else "the document"
-            message = f"{rule.id} says {', '.join(words[:10])}, which {where} doesn't."
+        figures = dict.fromkeys(figures_in(rule.text))
+        strange = [each for each in figures if not _is_own(each, articles, both)]
+        borrowed = dict.fromkeys(each for each in strange if _is_near(each, articles, both))
+        where = articles[0].number if articles else "the document"
+        if invented := [each for each in strange if each not in borrowed]:
+            message = f"{rule.id} says {_listed(invented)}, which {where} doesn't."
             advice = "Use only the amounts, percentages, periods and dates that it gives."
             yield both.contradiction("figure_not_in_source", rule.id, message, advice)
+        if borrowed:
+            message = (
+                f"{rule.id} says {_listed(borrowed)}, which is in the text but not in {where}."
+            )
+            advice = "Check that it comes from a provision that the article refers to."
+            yield warning("figure_elsewhere", rule.id, message, advice)
 
 
-def _borne_out(figure: Figure, articles: list[Article], both: Comparison) -> bool:
-    if any(figure in both.text.figures_of(article) for article in articles):
-        return True
-    if figure.value in _dates_of(both.extraction, articles):
+def _is_own(figure: Figure, articles: list[Article], both: Comparison) -> bool:
+    own = [both.text.figures_of(article) for article in articles] or [both.text.figures]
+    if any(figure in figures for figures in own) or figure in both.text.title_figures:
         return True
     if figure.value[0] == BARE:
-        return (figure.count or 0) < _LEAST_BARE or figure in both.text.figures
-    return figure in both.text.title_figures or (not articles and figure in both.text.figures)
+        return (figure.numeral or 0) < _LEAST_BARE or figure in both.text.figures
+    has_dates = any(measure == "date" for figures in own for measure, _ in figures.values)
+    return not (articles and has_dates) and figure.value in _dates_of(both.extraction, articles)
+
+
+def _is_near(figure: Figure, articles: list[Article], both: Comparison) -> bool:
+    """A self-contained rule takes in what its article cites, and the text's own dates."""
+    cited = (other for article in articles for other in both.text.cited_by(article))
+    return figure.value in _dates_of(both.extraction, articles) or any(
+        figure in both.text.figures_of(other) for other in cited
+    )
+
+
+def _listed(figures: Iterable[Figure]) -> str:
+    return ", ".join(list(dict.fromkeys(figure.words for figure in figures))[:10])
 
 
 def _dates_of(extraction: Extraction, articles: list[Article]) -> set[Value]:
     """A self-contained rule spells out the day that its article calls 本办法施行之日."""
-    starts = [each.effective_from for each in (extraction, *articles)] + [extraction.published_on]
-    ends = [found.value for each in (extraction, *articles) if (found := each.effective_to)]
+    dated: list[Extraction | Article] = [extraction, *articles]
+    starts = [each.effective_from for each in dated] + [extraction.published_on]
+    ends = [found.value for each in dated if (found := each.effective_to)]
     days = [*(found.value for found in starts if found), *ends]
     days += [end - timedelta(days=1) for end in ends]
     days += [extraction.amended_on.value.on] if extraction.amended_on else []

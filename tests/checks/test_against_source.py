@@ -58,8 +58,9 @@ def test_a_word_for_word_draft_has_no_finding(draft):
 def test_a_self_contained_rule_may_use_what_its_article_cites(draft):
     draft.rules[1]["text"] = "自2024年3月1日起，电池起火免赔额为0.5万元，至多为保额的20%。"
     draft.rules[1]["source"] |= {"quote": "免赔额为五千元, 不超过", "article": "第2条第一款"}
-    draft.rules[3]["text"] = "未在30日内核定的，应当支付利息。"
     assert draft.found() == []
+    draft.rules[3]["text"] = "未在30日内核定的，应当支付利息。"
+    assert draft.found() == ["warning figure_elsewhere"]
 
 
 def region(code):
