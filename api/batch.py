@@ -47,7 +47,7 @@ def ask_each(runtime: Runtime, caller: Principal, domain: str, batch: Batch) -> 
                 raise TooLarge(f"a batch's fragments can't exceed {MAX_TOKENS:,} tokens in all")
             answer = ask(runtime, caller, domain, request)
         except InForceError as error:
-            results.append(b'{"problem":%b}' % problem(error).body)
+            results.append(b'{"problem":%b}' % bytes(problem(error).body))
         else:
             tokens += answer.tokens
             results.append(b'{"answer":%b}' % answer.json())

@@ -35,8 +35,10 @@ class Bridge:
 
     def run(self) -> None:
         async def serve() -> None:
-            async with stdio_server() as streams:
-                await self._server.run(*streams, self._server.create_initialization_options())
+            async with stdio_server() as (reading, writing):
+                await self._server.run(
+                    reading, writing, self._server.create_initialization_options()
+                )
 
         anyio.run(serve)
 

@@ -1,0 +1,179 @@
+"""How often a rule that was not in force reaches the top ten, with InForce and with plain BM25.
+
+    INFORCE_TOKEN=... python -m loadtests.staleness CORPUS
+
+CORPUS holds regulations and their labels.jsonl. Its chains are uploaded to two new domains of a
+running InForce, under an admin's key.
+"""
+
+import json
+import random
+import re
+import secrets
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import bm25s  # type: ignore[import-untyped]
+import click
+import Stemmer  # type: ignore[import-not-found]
+from rapidfuzz import fuzz, process
+
+from inforce.client import Client, connected, route
+from loadtests.staleness_truth import PLACES, Article, Text, chained_texts
+
+TOP = 10
+SAMPLE = 10
+ZONES = {"zh": "Asia/Shanghai", "en": "UTC"}
+
+
+class Probe(NamedTuple):
+    source: Article
+    rival: Text
+    """The text on the other side of the change."""
+    day: date
+    place: str
+    inside: bool
+
+    @property
+    def query(self) -> str:
+        words = self.source.words
+        is_chinese = self.source.text.label["language"] == "zh"
+        return words[:40] if is_chinese else " ".join(words.split()[:25])
+
+    @property
+    def case(self) -> dict[str, Any]:
+        return {"context_time": str(self.day), "context_scope": {"region": self.place}}
+
+
+Search = Callable[[Probe], list[Article]]
+
+
+def load(client: Client, domain: str, texts: list[Text], *, reviewed: bool) -> None:
+    key = client.call("POST", "/v1/keys", {"name": domain, "role": "reviewer", "domains": [domain]})
+    reviewer = Client(client.url, key["token"])
+    for text in texts:
+        start = {"effective_from": str(text.starts)}
+        hints = start | {"region": text.label["region"]} if reviewed else {}
+        draft = _drafted(client, domain, text, hints)
+        if not draft["changes"]["instruments"][0].get("effective_from"):
+            click.echo(f"{text.path.name}: no date was found, so the label's is supplied")
+            draft = _drafted(client, domain, text, start)
+        decision = {"digest": draft["digest"], "confirm": ["effective_date", "scope", "conflicts"]}
+        reviewer.call("POST", route(domain, "drafts", draft["id"], "approve"), decision)
+        text.articles = [
+            Article(rule["id"], rule["source"].get("article", ""), rule["text"], text)
+            for rule in draft["changes"]["rules"]
+        ]
+
+
+def _drafted(client: Client, domain: str, text: Text, hints: dict[str, str]) -> Any:
+    file = {"file": (text.path.name, text.path.read_bytes())}
+    document = client.call("POST", route(domain, "documents"), files=file, data=hints)
+    deadline = time.monotonic() + 600
+    while document["status"] != "drafted":
+        if document["status"] == "failed" or time.monotonic() > deadline:
+            raise click.ClickException(f"{text.path.name}: {document['error'] or 'no worker'}")
+        time.sleep(0.2)
+        document = client.call("GET", route(domain, "documents", document["id"]))
+    return client.call("GET", route(domain, "drafts", document["draft_id"]))
+
+
+def probes(texts: list[Text]) -> Iterator[Probe]:
+    chance = random.Random(0)
+    for old, new in ((text, text.successor) for text in texts if text.successor):
+        inside, outside = PLACES[old.label["region"]]
+        for text, rival in ((old, new), (new, old)):
+            for source in chance.sample(text.articles, min(SAMPLE, len(text.articles))):
+                for day in (new.starts - timedelta(days=1), new.starts):
+                    yield Probe(source, rival, day, inside, inside=True)
+                    yield Probe(source, rival, day, outside, inside=False)
+
+
+def with_inforce(client: Client, domain: str, articles: list[Article]) -> Search:
+    by_id = {article.id: article for article in articles}
+
+    def search(probe: Probe) -> list[Article]:
+        answer = client.call("POST", route(domain, "context"), probe.case | {"query": probe.query})
+        return [by_id[rule["id"]] for rule in (answer["rules"] + answer["conditional"])[:TOP]]
+
+    return search
+
+
+def with_bm25(articles: list[Article]) -> Search:
+    stemmer = Stemmer.Stemmer("english")
+
+    def terms(words: str) -> list[str]:
+        bigrams = re.findall(r"(?=([\u4e00-\u9fff]{2}))", words)
+        return [*bigrams, *stemmer.stemWords(re.findall("[a-z0-9]+", words.lower()))]
+
+    index = bm25s.BM25(k1=0.9)
+    index.index([terms(article.words) for article in articles], show_progress=False)
+
+    def search(probe: Probe) -> list[Article]:
+        [rows], [scores] = index.retrieve([terms(probe.query)], k=TOP, show_progress=False)
+        return [articles[row] for row, score in zip(rows, scores, strict=True) if score > 0]
+
+    return search
+
+
+def report(name: str, search: Search, asked: list[Probe], *, blame: bool) -> None:
+    outcomes: dict[str, list[bool]] = defaultdict(list)
+    causes: Counter[str] = Counter()
+    for probe in asked:
+        best = search(probe)
+        stale = [article for article in best if not article.text.in_force(probe.day, probe.place)]
+        outcomes["stale in the top ten, in the region" if probe.inside else "outside"] += [
+            bool(stale)
+        ]
+        if probe.inside:
+            outcomes["stale first, in the region"].append(bool(stale) and stale[0] is best[0])
+        if probe.source.text.in_force(probe.day, probe.place):
+            outcomes["found when in force"].append(probe.source in best)
+        causes.update({f"{a.text.path.name} on {probe.day} in {probe.place}" for a in stale})
+    for measure, hits in outcomes.items():
+        click.echo(f"{name}: {measure}: {sum(hits)} of {len(hits)} ({sum(hits) / len(hits):.1%})")
+    for cause, count in causes.most_common() if blame else ():
+        click.echo(f"    {count} times: {cause}")
+
+
+def compliance_case(domain: str, probe: Probe) -> dict[str, Any] | None:
+    """Only where the point moved to an article that a citation can tell from its predecessor."""
+    others = probe.rival.articles
+    alike = [article.words for article in others]
+    match = process.extractOne(probe.source.words, alike, scorer=fuzz.ratio, score_cutoff=60)
+    if not probe.inside or match is None:
+        return None
+    pair = [probe.source, others[match[2]]]
+    pair.sort(key=lambda article: article.text.in_force(probe.day, probe.place))
+    wrong, right = ({"document": a.text.label["title"], "article": a.number} for a in pair)
+    case = {"domain": domain, "question": probe.query, "right": [right], "stale": [wrong]}
+    return case | probe.case if right != wrong else None
+
+
+@click.command(help=__doc__)
+@click.argument("corpus", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--reviewed", is_flag=True, help="Give each upload its labelled date and region.")
+@click.option("--cases", type=click.File("w", "utf-8"), help="Write cases for inforce compliance.")
+@connected
+def main(client: Client, corpus: Path, reviewed: bool, cases: TextIO | None) -> None:
+    for language, zone in ZONES.items():
+        texts = [text for text in chained_texts(corpus) if text.label["language"] == language]
+        domain = f"staleness_{language}_{secrets.token_hex(3)}"
+        client.call("PUT", route(domain), {"timezone": zone, "language": language})
+        load(client, domain, texts, reviewed=reviewed)
+        articles, asked = [a for text in texts for a in text.articles], list(probes(texts))
+        changes = sum(text.successor is not None for text in texts)
+        click.echo(f"{domain}: {len(texts)} texts, {changes} changes, {len(articles)} articles")
+        report("BM25", with_bm25(articles), asked, blame=False)
+        report("InForce", with_inforce(client, domain, articles), asked, blame=True)
+        for probe in asked if cases else ():
+            if case := compliance_case(domain, probe):
+                click.echo(json.dumps(case, ensure_ascii=False), cases)
+
+
+if __name__ == "__main__":
+    main()
