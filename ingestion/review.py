@@ -35,7 +35,7 @@ def new_draft(
     notes: Notes | None = None,
 ) -> Draft:
     """Not yet checked: pass it through `checked` before it is saved."""
-    return Draft.model_construct(
+    return Draft.model_construct(  # type: ignore[call-arg]
         id=f"draft-{secrets.token_hex(6)}",
         status="pending",
         title=changes.title,

@@ -118,7 +118,8 @@ def tagged(tag: str, data: object) -> str:
 
 
 def _for_reference(articles: Iterable[Article]) -> list[str]:
-    lines, room = [], _CONTEXT_CHARACTERS
+    lines: list[str] = []
+    room = _CONTEXT_CHARACTERS
     for article in articles:
         if len(lines) == 10 or (room := room - len(article.text)) < 0:
             break

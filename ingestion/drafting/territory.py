@@ -57,7 +57,8 @@ def _codes(place: str, tree: Tree) -> list[str]:
     world = region_tree()
     if place not in world.values:
         return []
-    within, level = [], list(world.children.get(place, ()))
+    within: list[str] = []
+    level = list(world.children.get(place, ()))
     while level:
         found = {each: _counterpart(each, tree) for each in level}
         within += filter(None, found.values())

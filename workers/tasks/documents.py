@@ -23,7 +23,7 @@ _SWEEP_SECONDS = 3
 _LONGEST_ATTEMPT = 3600
 
 
-@app.task(name="documents.process", time_limit=_LONGEST_ATTEMPT + _SETTINGS.read_seconds)
+@app.task(name="documents.process", time_limit=_LONGEST_ATTEMPT + int(_SETTINGS.read_seconds))
 def process(domain: str, id: str) -> None:
     try:
         job.process(stores().of(domain), domain, id, _SETTINGS)
