@@ -91,7 +91,7 @@ class JsonLines(logging.Formatter):
 
     def _named(self, error: BaseException) -> str:
         name = type(error).__name__
-        if self._quote_errors or isinstance(error, Unavailable | ConnectionError):
+        if self._quote_errors or type(error) is Unavailable or isinstance(error, ConnectionError):
             return f"{name}: {error}"
         code = getattr(error, "code", None)
         return f"{name}: {code}" if isinstance(code, str) else name

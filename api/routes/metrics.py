@@ -1,3 +1,4 @@
+import asyncio
 import hmac
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -5,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from pydantic import SecretStr
@@ -38,7 +40,7 @@ async def _measuring(app: FastAPI) -> AsyncIterator[None]:
         yield
 
 
-def _may_read(
+async def _may_read(
     request: Request,
     services: Services,
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
@@ -47,7 +49,7 @@ def _may_read(
     own: SecretStr | None = request.app.state.metrics_token
     if own and hmac.compare_digest(token, own.get_secret_value().encode()):
         return
-    caller = services.keyring.authenticate(token)
+    caller = await run_in_threadpool(services.keyring.authenticate, token)
     caller.require(Role.AUDITOR)
     if caller.domains is not None:
         raise Forbidden("the metrics name every domain, so they need a key to every domain")
@@ -57,6 +59,8 @@ router = APIRouter(tags=["probes"], lifespan=_measuring)
 
 
 @router.get("/metrics", dependencies=[Depends(_may_read)], response_class=Response)
-def metrics(request: Request) -> Response:
+async def metrics(request: Request) -> Response:
     """For Prometheus. Takes INFORCE_METRICS_TOKEN, or an auditor's key to every domain."""
-    return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    # Not in FastAPI's threads: in an outage, stuck requests may hold all of those.
+    text = await asyncio.to_thread(generate_latest, request.app.state.metrics)
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -1,4 +1,7 @@
+"""These wait in asyncio's threads: in an outage, stuck requests may hold all of FastAPI's."""
+
 import time
+from asyncio import to_thread
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -32,27 +35,27 @@ async def alive() -> dict[str, str]:
 
 
 @router.get("/readyz")
-def ready(request: Request, services: Services) -> dict[str, str]:
+async def ready(request: Request, services: Services) -> dict[str, str]:
     """Every route can work: each Neo4j answers and is up to date, and so does Redis."""
     for database in services.stores.all:
-        _require(request, database)
-    if not services.signals.reachable():
+        await _require(request, database)
+    if not await to_thread(services.signals.reachable):
         raise Unavailable("Redis can't be reached")
     return {"status": "ready"}
 
 
 @router.get("/servingz")
-def serving(request: Request, services: Services) -> dict[str, str]:
+async def serving(request: Request, services: Services) -> dict[str, str]:
     """For load balancers: the process can answer agents, if only from its resident domains."""
     now, most_stale = time.monotonic(), services.settings.max_stale_seconds
     if not any(
         now - watched.checked_at <= (most_stale if watched.resident else _JUST_REACHED_SECONDS)
         for watched in services.knowledge.watch.domains.copy().values()
     ):
-        _require(request, services.stores.home)
+        await _require(request, services.stores.home)
     return {"status": "serving"}
 
 
-def _require(request: Request, database: Database) -> None:
-    if request.app.state.probes[database].within(_PATIENCE_SECONDS):
+async def _require(request: Request, database: Database) -> None:
+    if await to_thread(request.app.state.probes[database].within, _PATIENCE_SECONDS):
         raise Unavailable("the store's schema is out of date; run inforce migrate")

@@ -2,8 +2,14 @@ import click
 
 
 @click.command("serve")
-@click.option("--host", default="127.0.0.1", show_default=True)
-@click.option("--port", default=8750, show_default=True, type=click.IntRange(1, 65535))
+@click.option("--host", default="127.0.0.1", envvar="INFORCE_LISTEN_HOST", show_default=True)
+@click.option(
+    "--port",
+    default=8750,
+    envvar="INFORCE_LISTEN_PORT",
+    show_default=True,
+    type=click.IntRange(1, 65535),
+)
 @click.option(
     "--processes", default=1, envvar="INFORCE_PROCESSES", show_default=True, type=click.IntRange(1)
 )

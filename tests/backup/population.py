@@ -1,4 +1,4 @@
-"""A small domain with a little of everything, and ways to look at it that owe nothing to backups."""
+"""A small domain with a little of everything, and views of it that owe nothing to backups."""
 
 import json
 import os
