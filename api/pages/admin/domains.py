@@ -1,0 +1,102 @@
+import csv
+from typing import Annotated, Literal
+from urllib.parse import urlencode
+from zoneinfo import available_timezones
+
+from fastapi import Form, Query, Response
+
+from api.pages.rules.reading import Page, head_in_words_of
+from api.pages.shell import Admin, page_router
+from graph import extending
+from graph.access import DomainName, Role
+from graph.browsing.dimensions import PAGE, describe_dimensions
+from graph.store.domains import read_head
+from rules.domain import Definition, Dimension, Kind, Language
+from rules.errors import Invalid
+from rules.tree import TreeValue
+
+router = page_router("/-/admin")
+
+_DOMAINS = "/app/-/admin/domains"
+
+Typed = Annotated[str, Form()]
+Short = Annotated[str, Query(max_length=200)]
+
+
+@router.get("")
+def list_domains(visit: Admin) -> Response:
+    heads = [read_head(visit.services.stores.of(name), name) for name in visit.domains]
+    return visit.render("admin/domains.html", heads=heads, zones=sorted(available_timezones()))
+
+
+@router.post("/domains")
+def create_domain(
+    visit: Admin,
+    name: Annotated[DomainName, Form()],
+    timezone: Typed,
+    language: Annotated[Language, Form()],
+) -> Response:
+    visit.who.require(Role.ADMIN, name)
+    definition = Definition(timezone=timezone.strip(), language=language)
+    extending.create_domain(visit.services.stores.of(name), name, definition)
+    visit.services.knowledge.publish(name)
+    return visit.redirect(f"{_DOMAINS}/{name}", visit._("Added {name}.", name=name))
+
+
+@router.get("/domains/{domain}")
+def show_domain(
+    domain: str, visit: Admin, tree: Short = "", under: Short = "", q: Short = "", page: Page = 1
+) -> Response:
+    head = head_in_words_of(visit, domain)
+    tree = tree or next(iter(head.domain.trees), "")
+    found = describe_dimensions(head, tree, under=under, q=q, offset=(page - 1) * PAGE)
+    listing = found.dimensions.get(tree)
+    where = {"tree": tree, "under": under, "q": q, "page": page}
+    return visit.render("admin/domain.html", 200, head=head, listing=listing, **where)
+
+
+@router.post("/domains/{domain}/dimensions")
+def add_dimension(
+    domain: str,
+    visit: Admin,
+    name: Typed,
+    kind: Annotated[Kind | Literal["regions"], Form()],
+    description: Typed = "",
+) -> Response:
+    name = name.strip()
+    shape = {"kind": "tree", "preset": kind} if kind == "regions" else {"kind": kind}
+    dimension = Dimension.model_validate(shape | {"description": description.strip() or None})
+    extending.add_dimension(visit.services.stores.of(domain), domain, name, dimension)
+    visit.services.knowledge.publish(domain)
+    query = f"?{urlencode({'tree': name})}" if dimension.kind == "tree" else ""
+    return visit.redirect(f"{_DOMAINS}/{domain}{query}", visit._("Added {name}.", name=name))
+
+
+@router.post("/domains/{domain}/values")
+def add_values(
+    domain: str, visit: Admin, tree: Typed, values: Typed, parent: Typed = ""
+) -> Response:
+    known = visit.services.knowledge.latest(domain).domain.trees.get(tree)
+    above = known.code(parent) if known and parent.strip() else None
+    added = [TreeValue(code=code, parent=above, aliases=names) for code, *names in _rows(values)]
+    extending.add_values(visit.services.stores.of(domain), domain, tree, added)
+    visit.services.knowledge.publish(domain)
+    query = urlencode(
+        {"tree": tree, "q": added[0].code if len(added) == 1 else "", "under": above or ""}
+    )
+    notice = visit._("Saved {n:,} value.|Saved {n:,} values.", n=len(added))
+    return visit.redirect(f"{_DOMAINS}/{domain}?{query}", notice)
+
+
+def _rows(text: str) -> list[list[str]]:
+    """Lines as they are typed, or pasted from a spreadsheet."""
+    separator = "\t" if "\t" in text else ","
+    lines = (text if separator == "\t" else text.replace("，", ",")).splitlines()
+    try:
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error as error:
+        raise Invalid(f"the values can't be read: {error}") from None
+    rows = [row for row in rows if "".join(row).strip()]
+    if not rows:
+        raise Invalid("give at least one value")
+    return [[code, *(name for name in names if name.strip())] for code, *names in rows]

@@ -1,0 +1,66 @@
+"""Asking what an agent would be told, and why a rule is in or out."""
+
+import json
+from typing import Any
+
+from fastapi import Response
+from pydantic import ValidationError
+
+from api.pages.rules.reading import facts_in, head_in_words_of, refusal_of
+from api.pages.shell import Auditor, Visit, page_router
+from graph.browsing import Search, search_rules
+from graph.context.request import ContextRequest, ExplainRequest
+from graph.store.domains import Head
+from rules.errors import Invalid, NotFound
+
+router = page_router("/{domain}/playground")
+
+_NONE = "-"
+_MOST_EXPLAINED = 8
+
+
+@router.get("")
+def playground(domain: str, visit: Auditor) -> Response:
+    head = head_in_words_of(visit, domain)
+    typed = {name: value.strip() for name, value in visit.request.query_params.items()}
+    shown: dict[str, Any] = {"head": head, "typed": typed, "facts": facts_in(visit)}
+    try:
+        request = _request(typed, shown["facts"])
+        # Not through `api.asking.ask`, which would count a trial as use, and keep it for audit.
+        answer = json.loads(visit.services.knowledge.answer(domain, request).json())
+    except (Invalid, ValidationError) as error:
+        return visit.render("playground/playground.html", 422, **shown, refusal=refusal_of(error))
+    same = {"revision": answer["revision"], "context_time": answer["context_time"]}
+    explained = _explained(visit, head, request.data() | same, typed.get("rule", "")[:500])
+    body = json.dumps(request.data(), ensure_ascii=False, indent=2)
+    shown |= {"answer": answer, "explained": explained, "body": body}
+    return visit.render("playground/playground.html", 200, **shown)
+
+
+def _request(typed: dict[str, str], facts: dict[str, str]) -> ContextRequest:
+    fields: dict[str, Any] = {
+        "context_time": typed.get("time") or None,
+        "context_scope": {name: None if fact == _NONE else fact for name, fact in facts.items()},
+        "query": typed.get("query") or None,
+    }
+    for name in ("max_tokens", "revision"):
+        if number := typed.get(name):
+            fields[name] = int(number) if number.isdecimal() and len(number) < 18 else number
+    return ContextRequest.model_validate(fields)
+
+
+def _explained(visit: Visit, head: Head, request: dict[str, Any], sought: str) -> list[Any]:
+    """The rule with that id, or else the first few with those words; each with its explanation."""
+    if not sought:
+        return []
+    domain, services = head.domain.name, visit.services
+    search = Search(q=sought, limit=_MOST_EXPLAINED)
+    found = search_rules(services.stores.of(domain), head, search).rules
+    pairs: list[Any] = []
+    for rule in [rule for rule in found if rule.id == sought] or found:
+        asked = ExplainRequest.model_validate(request | {"rule": rule.id})
+        try:
+            pairs.append((rule, services.knowledge.explain(domain, asked)))
+        except NotFound:  # It was approved after the revision that is being asked.
+            pairs.append((rule, None))
+    return pairs

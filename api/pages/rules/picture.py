@@ -1,0 +1,53 @@
+"""Where things go in the picture of a rule's edges: what acts on it, it, and what it acts on."""
+
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from graph.browsing.edges import Edge, Kind
+
+_ROW = 58
+_MOST_OF_A_KIND = 4
+_COLUMNS = 26
+_SIDES: tuple[tuple[Kind, ...], ...] = (("repealed_by", "overridden_by"), ("repeals", "overrides"))
+
+
+class Node(NamedTuple):
+    kind: Kind
+    y: int
+    edge: Edge | None
+    """None for the node that stands for all the rest of its kind."""
+    count: int
+
+
+class Picture(NamedTuple):
+    height: int
+    sides: list[list[Node]]
+
+    @staticmethod
+    def fitted(text: str) -> str:
+        """SVG doesn't wrap or shorten text."""
+        width = 0
+        for position, character in enumerate(text):
+            width += 2 if east_asian_width(character) in "WF" else 1
+            if width > _COLUMNS:
+                return text[:position] + "…"
+        return text
+
+
+def draw(edges: list[Edge]) -> Picture:
+    sides = [[node for kind in kinds for node in _nodes(kind, edges)] for kinds in _SIDES]
+    height = _ROW * max(1, *map(len, sides))
+
+    def centred(side: list[Node]) -> list[Node]:
+        top = (height - _ROW * (len(side) - 1)) // 2
+        return [node._replace(y=top + _ROW * row) for row, node in enumerate(side)]
+
+    return Picture(height, list(map(centred, sides)))
+
+
+def _nodes(kind: Kind, edges: list[Edge]) -> list[Node]:
+    nodes = [Node(kind, 0, edge, 1) for edge in edges if edge.kind == kind]
+    if len(nodes) <= _MOST_OF_A_KIND:
+        return nodes
+    shown = nodes[: _MOST_OF_A_KIND - 1]
+    return [*shown, Node(kind, 0, None, len(nodes) - len(shown))]
