@@ -41,7 +41,7 @@ class Domain:
         self._send("PUT", "", {"timezone": ZONES[language], "language": language})
         loaded = self._send("POST", "/context", {})["revision"] * MAX_RULES
         for start in range(loaded, len(articles), MAX_RULES):
-            self._approve([_rule(article) for article in articles[start : start + MAX_RULES]])
+            self._approve([rule_of(article) for article in articles[start : start + MAX_RULES]])
 
     def search(self, max_tokens: int | None) -> Search:
         revision = self._send("POST", "/context", {})["revision"]
@@ -67,7 +67,7 @@ class Domain:
         return reply.json()
 
 
-def _rule(article: Record) -> Record:
+def rule_of(article: Record) -> Record:
     return {
         "id": article["id"],
         "type": "PolicyRule",
@@ -106,7 +106,7 @@ def report(language: str, search: Search, questions: Sequence[Record]) -> str:
     )
 
 
-def _read(path: Path) -> list[Record]:
+def read_records(path: Path) -> list[Record]:
     content = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
     return [json.loads(line) for line in content.splitlines()]
 
@@ -120,8 +120,8 @@ def main(folder: Path, languages: Sequence[str], max_tokens: int | None, in_proc
     if not in_process and not {"INFORCE_URL", "INFORCE_TOKEN"} <= os.environ.keys():
         raise click.UsageError("Set INFORCE_URL and INFORCE_TOKEN (an admin's key).")
     for language in languages:
-        articles = _read(folder / f"{language}-articles.jsonl.xz")
-        questions = _read(folder / f"{language}-questions.jsonl")
+        articles = read_records(folder / f"{language}-articles.jsonl.xz")
+        questions = read_records(folder / f"{language}-questions.jsonl")
         if in_process:
             click.echo(report(language, search_in_process(articles), questions))
             continue

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
-from api.front import MAX_DRAFT
+from api.bodies import MAX_DRAFT
 from api.pages.shell.visit import Visit
 from graph.access import Role
 from rules.errors import Forbidden, NotFound

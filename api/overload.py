@@ -1,0 +1,41 @@
+"""Refuses work that would only wait, so that the rest is still answered in good time."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from rules.errors import Unavailable
+
+_CROWD = 200
+_LONGEST_TURN = 0.25
+_OVERLOADED = "this process is overloaded; try again shortly"
+
+
+class Gate:
+    """Neither test can trip with fewer than `_CROWD` requests at once, however slow they are."""
+
+    def __init__(self) -> None:
+        self._turn = 0.0
+        self._admitted = 0
+        self._waiting = 0
+
+    def admit(self) -> None:
+        """A turn of the event loop takes every request that is ready, so a long one is a queue."""
+        turn = asyncio.get_running_loop().time()  # uvloop reads its clock once a turn.
+        if turn != self._turn:
+            self._turn, self._admitted = turn, 0
+        self._admitted += 1
+        if self._admitted > _CROWD and monotonic() - turn > _LONGEST_TURN:
+            raise Unavailable(_OVERLOADED)
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """Around a context request that needs a thread."""
+        if self._waiting >= _CROWD:
+            raise Unavailable(_OVERLOADED)
+        self._waiting += 1
+        try:
+            yield
+        finally:
+            self._waiting -= 1

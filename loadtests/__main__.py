@@ -1,0 +1,56 @@
+"""Runs the benchmarks of docs/performance.md and draws their charts."""
+
+import json
+import resource
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from loadtests import charts
+from loadtests.bad_cases import bad_cases
+from loadtests.generator import Record
+from loadtests.queries import queries
+from loadtests.rig import rig_in
+from loadtests.scale import Scale
+from loadtests.side_by_side import throughput
+
+NAMES = ("loading", "resident", "growth", "throughput", "queries", "bad_cases", "seeking")
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(NAMES))
+@click.option("--data", type=_FOLDER, required=True, help="Keeps the stores, and the results.")
+@click.option("--relevance", type=_FOLDER, help="The articles and questions for `queries`.")
+@click.option("--rules", default=1_000_000, show_default=True)
+@click.option("--seconds", default=60, show_default=True, help="Locust runs five times as long.")
+def main(
+    names: tuple[str, ...], data: Path, relevance: Path | None, rules: int, seconds: int
+) -> None:
+    if "queries" in names and relevance is None:
+        raise click.UsageError("queries needs --relevance")
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    (reports := data / "reports").mkdir(parents=True, exist_ok=True)
+    saved = reports / "results.json"
+    results: Record = json.loads(saved.read_text()) if saved.exists() else {}
+    with rig_in(data) as rig:
+        scale = Scale(rig, rules, seconds, reports)
+        benchmarks: dict[str, Callable[[], Record]] = {
+            "loading": scale.loading,
+            "resident": scale.resident,
+            "growth": scale.growth,
+            "throughput": lambda: throughput(rig, max(2, seconds // 10)),
+            "queries": lambda: queries(rig, relevance, seconds // 2) if relevance else {},
+            "bad_cases": lambda: bad_cases(rig),
+            "seeking": scale.seeking,
+        }
+        for name in names or NAMES:
+            results[name] = benchmarks[name]()
+            click.echo(json.dumps({name: results[name]}))
+            saved.write_text(json.dumps(results, indent=2) + "\n")
+    charts.draw(results, reports)
+
+
+main()

@@ -1,0 +1,115 @@
+"""wrk for throughput, vegeta for latency at a fixed rate, and Locust for a report of agents."""
+
+import csv
+import json
+import re
+import subprocess
+import sys
+import time
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from statistics import quantiles
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TypeVar
+
+from loadtests.generator import Record, encoded
+from loadtests.rig import program
+
+T = TypeVar("T")
+
+_WRK_SCRIPT = """
+local requests, next = {}, 0
+function init(args)
+  local headers = {["Content-Type"] = "application/json", Authorization = "Bearer " .. args[2]}
+  for body in io.lines(args[1]) do
+    requests[#requests + 1] = wrk.format("POST", nil, headers, body)
+  end
+end
+function request()
+  next = next % #requests + 1
+  return requests[next]
+end
+"""
+
+
+class Load(NamedTuple):
+    url: str
+    token: str
+    requests: Sequence[Record]
+
+    def written(self, folder: str) -> Path:
+        path = Path(folder) / "requests.jsonl"
+        path.write_bytes(b"\n".join(map(encoded, self.requests)))
+        return path
+
+
+def wrk(load: Load, seconds: int, core: int, connections: int = 32) -> Record:
+    with TemporaryDirectory() as folder:
+        (script := Path(folder) / "requests.lua").write_text(_WRK_SCRIPT)
+        command = ["taskset", "--cpu-list", str(core), program("wrk"), "--threads=1"]
+        command += [f"--connections={connections}", f"--duration={seconds}s", "--timeout=30s"]
+        command += [f"--script={script}", load.url, "--", str(load.written(folder)), load.token]
+        report = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    refused = re.findall(r"Non-2xx or 3xx responses: (\d+)", report)
+    return {
+        "a_second": round(float(re.findall(r"Requests/sec:\s+([\d.]+)", report)[0])),
+        "requests": int(re.findall(r"(\d+) requests in", report)[0]),
+        "refused": sum(map(int, refused)),
+    }
+
+
+def vegeta(load: Load, seconds: int, rate: int = 1000) -> Record:
+    headers = {"Authorization": [f"Bearer {load.token}"], "Content-Type": ["application/json"]}
+    target = {"method": "POST", "url": load.url, "header": headers}
+    with TemporaryDirectory() as folder:
+        targets, results = Path(folder) / "targets", Path(folder) / "results"
+        with targets.open("w") as file:
+            for request in load.requests:
+                print(
+                    json.dumps(target | {"body": b64encode(encoded(request)).decode()}), file=file
+                )
+        attack = [f"-rate={rate}", f"-duration={seconds}s", "-format=json", "-max-body=0"]
+        attack += [f"-targets={targets}", f"-output={results}"]
+        subprocess.run([program("vegeta"), "attack", *attack], check=True)
+        summary = [program("vegeta"), "report", "-type=json", str(results)]
+        report = json.loads(subprocess.run(summary, check=True, capture_output=True).stdout)
+    latencies = report["latencies"]
+    return {
+        "p50_ms": round(latencies["50th"] / 1e6, 2),
+        "p99_ms": round(latencies["99th"] / 1e6, 2),
+        "max_ms": round(latencies["max"] / 1e6, 1),
+        "a_second": round(report["rate"]),
+        "errors": report["requests"] - report["status_codes"].get("200", 0),
+    }
+
+
+def locust(load: Load, seconds: int, reports: Path, rate: int = 1000) -> Record:
+    """In a process of its own, since importing Locust patches a process with gevent."""
+    with TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "locust", "--headless", "--only-summary", "--reset-stats"]
+        command += ["--locustfile", str(Path(__file__).with_name("locustfile.py"))]
+        command += [f"--users={rate // 10}", f"--spawn-rate={rate}", f"--run-time={seconds}"]
+        command += [f"--host={load.url}", f"--requests-file={load.written(folder)}"]
+        command += [f"--key={load.token}", f"--html={reports / 'locust.html'}"]
+        subprocess.run([*command, f"--csv={folder}/locust"], capture_output=True, check=False)
+        table = (Path(folder) / "locust_stats.csv").read_text()
+    (reports / "locust.csv").write_text(table)
+    *_, total = csv.DictReader(table.splitlines())
+    return {
+        "requests": int(total["Request Count"]),
+        "errors": int(total["Failure Count"]),
+        "a_second": round(float(total["Requests/s"])),
+        "p99_ms": float(total["99%"]),
+    }
+
+
+def one_at_a_time(send: Callable[[T], object], requests: Sequence[T]) -> Record:
+    """The times include the Python client's own."""
+    times = []
+    for request in requests:
+        started = time.perf_counter()
+        send(request)
+        times.append((time.perf_counter() - started) * 1000)
+    centiles = quantiles(times, n=100, method="inclusive")
+    return {"p50_ms": round(centiles[49], 2), "p99_ms": round(centiles[98], 2)}

@@ -1,0 +1,1 @@
+"""What InForce is measured beside."""

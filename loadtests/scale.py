@@ -1,0 +1,185 @@
+"""Benchmarks on the generated world."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from random import Random
+from statistics import median
+from threading import Event, Thread
+
+from loadtests import drivers
+from loadtests.drivers import Load, one_at_a_time
+from loadtests.generator import DEFINITION, Record, World
+from loadtests.oracle import Oracle
+from loadtests.rig import CORES, Rig, await_resident, loaded
+from rules.model import MAX_RULES
+from tests.client import Client, DomainClient, ok
+
+SMALL = 10_000
+_NODES_A_RULE = 3
+_CHECKED = 30
+
+
+def load_of(domain: DomainClient, requests: list[Record]) -> Load:
+    return Load(f"{domain.client.base_url}{domain.path}/context", domain.token("agent"), requests)
+
+
+class Scale:
+    def __init__(self, rig: Rig, rules: int, seconds: int, reports: Path) -> None:
+        self.rig, self.world, self.seconds, self.reports = rig, World(rules), seconds, reports
+        self.name = f"world_{rules}"
+        self._loaded_at = -(-rules // MAX_RULES)
+
+    @cached_property
+    def _oracle(self) -> Oracle:
+        return Oracle(self.world.change_sets())
+
+    def loading(self) -> Record:
+        """The generator's own time is left out. On a second run there is nothing to load."""
+        seconds = 0.0
+        with self.rig.api() as (_, client):
+            domain = DomainClient(client, self.name)
+            if done := ok(domain.put("", DEFINITION))["revision"]:
+                loaded(client, self.name, DEFINITION, self.world.change_sets())
+                return {"already_approved": done}
+            for changes in self.world.change_sets():
+                seconds += _timed(partial(domain.commit, **changes))
+        return {"rules": self.world.size, "seconds": round(seconds)}
+
+    def resident(self) -> Record:
+        """One API process, from its start through every kind of load."""
+        with self.rig.api() as (api, client):
+            domain, first = DomainClient(client, self.name), self.world.requests(1, lacking=0)[0]
+            ok(domain.post("/context", first))
+            first_answer = time.monotonic() - api.started
+            await_resident(domain)
+            warm = time.monotonic() - api.started
+            results: Record = {"first_answer_s": round(first_answer, 1), "warm_s": round(warm)}
+            load = load_of(domain, self.world.requests(1000 * self.seconds))
+            whole = load._replace(requests=self.world.requests(1000 * self.seconds, lacking=0))
+            results["no_writes"] = drivers.vegeta(load, self.seconds)
+            results["no_writes_every_fact"] = drivers.vegeta(whole, self.seconds // 2)
+            with self.rig.worker(), self._writing(domain) as approvals:
+                results["with_writes"] = drivers.vegeta(load, self.seconds)
+                results["locust"] = drivers.locust(load, 5 * self.seconds, self.reports)
+            results["ten_rule_approval_ms"] = round(1000 * median(approvals))
+            with _beside(lambda: domain.commit(**self._new_rules(MAX_RULES)), every=3600):
+                results["bulk_approval"] = drivers.vegeta(load, 8)
+            results["no_scope"] = one_at_a_time(lambda _: domain.context(), range(10))
+            results["overload"] = drivers.wrk(load, 5, CORES[-1], connections=3000)
+            results["after_overload"] = drivers.vegeta(load, 5)
+            results["busy"] = drivers.wrk(load, 5, CORES[-1], connections=50)
+            results["answers_checked"] = self._check(domain)
+            return results | {"memory_mb": api.process.memory_info().rss >> 20}
+
+    def _check(self, domain: DomainClient) -> int:
+        for request in self.world.requests(_CHECKED, lacking=0.4):
+            asked = request | {"revision": self._loaded_at, "max_tokens": 200_000}
+            self._oracle.check(asked, ok(domain.post("/context", asked)), self.world)
+        return _CHECKED
+
+    def _new_rules(self, count: int) -> Record:
+        return self.world.change_set(self.world.size + 20 * secrets.randbelow(10**12), count)
+
+    @contextmanager
+    def _writing(self, domain: DomainClient) -> Iterator[list[float]]:
+        """Every ten seconds, a ten-rule approval and an upload of fifty articles."""
+        approvals = []
+
+        def write() -> None:
+            draft = domain.draft(**self._new_rules(10))
+            approvals.append(_timed(partial(domain.approve, draft)))
+            rules = self._new_rules(49)["rules"]
+            articles = [f"第{n}条 {rule['text']}" for n, rule in enumerate(rules, 1)]
+            title, last = f"理赔办法{secrets.token_hex(4)}", "第50条 本办法自2024年7月1日起施行。"
+            text = "\n".join([title, *articles, last])
+            ok(domain.post("/documents", files={"file": ("rules.txt", text.encode())}), 202)
+
+        with _beside(write, every=10):
+            yield approvals
+
+    def seeking(self) -> Record:
+        """The composite indexes alone. A second domain fills the store to five nodes a rule."""
+        with self.rig.api(resident_mb=0) as (_, client):
+            filler = World(self.world.size * 5 // _NODES_A_RULE - self.world.size, seed=2)
+            wanted = 5 * self.world.size
+            for number, changes in enumerate(filler.change_sets()):
+                if self.rig.database.value("MATCH (n) RETURN count(n)") >= wanted:
+                    break
+                loaded(client, f"filler_{number}", DEFINITION, [changes])
+            domain = DomainClient(client, self.name)
+            whole, random = self.world.requests(4000, lacking=0), Random(0)
+            past = [r | {"revision": random.randint(1, self._loaded_at)} for r in whole[:1000]]
+            ask = partial(_ask, domain)
+            one_at_a_time(ask, whole[1000:3000])  # Lets Java compile.
+            return {
+                "nodes": self.rig.database.value("MATCH (n) RETURN count(n)"),
+                "latest": one_at_a_time(ask, whole[3000:]),
+                "past_revisions": one_at_a_time(ask, past),
+                "lacking_a_fact": one_at_a_time(ask, self.world.requests(40, lacking=1)),
+                "no_scope_s": round(_timed(domain.context), 1),
+                "answers_checked": self._check(domain),
+            }
+
+    def growth(self) -> Record:
+        """Requests that give every fact, at two sizes, and how soon another process follows."""
+        with self.rig.api() as (_, client), self.rig.api() as (_, other):
+            small = loaded(client, f"world_{SMALL}", DEFINITION, World(SMALL).change_sets())
+            results: Record = {}
+            for domain, world in ((small, World(SMALL)), (self._in(client), self.world)):
+                await_resident(domain)
+                requests = world.requests(10_000, lacking=0)
+                hits = [len(_ask(domain, request)["rules"]) for request in requests[:300]]
+                measured = drivers.vegeta(load_of(domain, requests), 10)
+                results[str(world.size)] = measured | {"hits": round(sum(hits) / len(hits), 1)}
+            lags = [self._lag(self._in(other), self._in(client)) for _ in range(20)]
+            return results | {"follows_ms": {"p50": median(lags), "max": max(lags)}}
+
+    def _in(self, client: Client) -> DomainClient:
+        return DomainClient(client, self.name)
+
+    def _lag(self, writer: DomainClient, reader: DomainClient) -> float:
+        [request] = self.world.requests(1, lacking=0)
+        revision = writer.commit(**self._new_rules(10))
+        approved = time.perf_counter()
+        while _ask(reader, request)["revision"] < revision:
+            time.sleep(0.001)
+        return round((time.perf_counter() - approved) * 1000, 1)
+
+
+def _ask(domain: DomainClient, request: Record) -> Record:
+    answer: Record = ok(domain.post("/context", request))
+    return answer
+
+
+def _timed(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+@contextmanager
+def _beside(work: Callable[[], object], every: float) -> Iterator[None]:
+    """Repeats `work` in a thread, from two seconds in. A failure there fails the benchmark."""
+    done, failures = Event(), []
+
+    def repeat() -> None:
+        pause = 2.0
+        try:
+            while not done.wait(pause):
+                pause = every - _timed(work)
+        except Exception as failure:
+            failures.append(failure)
+
+    thread = Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+    if failures:
+        raise failures[0]
