@@ -14,6 +14,9 @@ from graph.knowledge import Knowledge
 from graph.settings import Address
 from graph.signals import Signals
 from graph.store.database import Database
+from memory import facts
+from memory.claims import Claim
+from memory.ledger import Owner
 from tests.client import ok, rule
 from tests.processes import eventually, free_port, run_inforce
 
@@ -214,3 +217,13 @@ def test_an_erased_user_leaves_kept_requests_even_those_not_yet_written(
     ask(keeper, "returned", **personal)
     keeper.flush()
     assert stored(database, domain)["returned"].user == "老王"
+
+
+def test_a_served_memory_is_kept_until_its_user_is_erased(domain, database):
+    owner = Owner(database, domain.name, "老王")
+    facts.put(owner, Claim("allergy", "花生"))
+    served = domain.context(reference="1", user="老王", query="能吃什么")["fragment"]
+    assert "花生" in served
+    assert compared(domain, "1")["served"]["fragment"] == served
+    owner.erase()
+    assert not any(word in str(compared(domain, "1")) for word in ("花生", "老王", "能吃"))
