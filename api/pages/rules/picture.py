@@ -16,7 +16,7 @@ class Node(NamedTuple):
     y: int
     edge: Edge | None
     """None for the node that stands for all the rest of its kind."""
-    count: int
+    stands_for: int
 
 
 class Picture(NamedTuple):
