@@ -1,9 +1,15 @@
-"""The one way in which an agent's request is answered, over HTTP and MCP."""
+"""The one way in which an agent's request is answered, over HTTP, MCP and the gateway."""
+
+from functools import cache
 
 from api.runtime import Runtime
 from graph.access import Principal
 from graph.context.answer import Answer
+from graph.context.ranker import WouldBlock
 from graph.context.request import ContextRequest
+from graph.settings import from_environment
+from memory.recall import Recall, Remembered
+from memory.settings import MemorySettings
 
 
 def ask(
@@ -15,7 +21,25 @@ def ask(
     may_block: bool = True,
 ) -> Answer:
     """The caller's access to the domain has been checked."""
+    if request.user is not None:
+        if not may_block:
+            raise WouldBlock
+        return ask_with_memory(runtime, caller, domain, request.user, request).answer
     answer = runtime.knowledge.answer(domain, request, may_block=may_block)
     for observe in runtime.observers:
         observe(answer, caller)
     return answer
+
+
+def ask_with_memory(
+    runtime: Runtime, caller: Principal, domain: str, user: str, request: ContextRequest
+) -> Remembered:
+    remembered = recall_of(runtime).answer(domain, user, request, caller.id)
+    for observe in runtime.observers:
+        observe(remembered.answer, caller)
+    return remembered
+
+
+@cache
+def recall_of(runtime: Runtime) -> Recall:
+    return Recall(runtime.stores, runtime.knowledge, from_environment(MemorySettings))

@@ -2,6 +2,10 @@
 MATCH (t:Memory {domain: $domain, user: $user, id: $id}) USING INDEX t:Memory(domain, user, id)
 SET t.due = $due, t.attempts = $attempts;
 
+// name: due
+MATCH (t:Turn) USING INDEX t:Turn(domain, due) WHERE t.domain = $domain AND t.due <= $now
+RETURN t.id AS id LIMIT 1;
+
 // name: claim
 // The first waiting turn of a conversation. Its lease holds back those that follow it.
 MATCH (t:Turn) USING INDEX t:Turn(domain, due)

@@ -1,0 +1,74 @@
+"""Tools that keep what is known of a user. `get_context` recalls it."""
+
+from pydantic import Field
+
+from api.asking import recall_of
+from api.mcp.tool import Call, Reply, tool
+from api.routes.memory import record
+from memory import facts
+from memory.forms import Fact, Facts, Handle, Key, NewFact, NewTurn
+from memory.ledger import Owner
+from rules.model import Model
+
+_PAGE = 200
+
+
+class _OfUser(Model):
+    user: Handle = Field(description="The id by which your application knows the user.")
+
+
+class Retracting(_OfUser):
+    key: Key
+
+
+class Stating(Retracting, NewFact):
+    pass
+
+
+class Listing(_OfUser):
+    history: bool = False
+    after: Key | None = Field(None, description="The `next` of the page before.")
+
+
+class Recording(_OfUser, NewTurn):
+    session: Handle = Field(description="The id of this conversation.")
+
+
+def _owner(call: Call, arguments: _OfUser) -> Owner:
+    return recall_of(call.services).owner(call.domain, arguments.user)
+
+
+@tool(read_only=False)
+def put_fact(call: Call, fact: Stating) -> Reply:
+    """Remember a lasting fact about the user themselves, or correct one by using its key again.
+    Set `prohibited` for something that you must never do for them, and put that thing in `value`
+    ("recommend coffee"). `get_context` with `user` returns what is remembered.
+    """
+    stored = facts.put(_owner(call, fact), fact.claim(fact.key))
+    return Reply(Fact.of(stored).model_dump(mode="json"))
+
+
+@tool()
+def list_facts(call: Call, wanted: Listing) -> Reply:
+    """List the user's current facts and prohibitions with their keys. With `history`, earlier
+    versions come too: those are no longer true.
+    """
+    owner, after = _owner(call, wanted), wanted.after or ""
+    found = facts.listed(owner, history=wanted.history, after=after, limit=_PAGE)
+    return Reply(Facts.of(found, _PAGE).model_dump(mode="json"))
+
+
+@tool(read_only=False)
+def retract_fact(call: Call, fact: Retracting) -> Reply:
+    """Stop remembering a fact or prohibition that the user has taken back."""
+    facts.delete(_owner(call, fact), fact.key)
+    return Reply({"key": fact.key, "retracted": True})
+
+
+@tool(read_only=False)
+def record_turn(call: Call, turn: Recording) -> Reply:
+    """Record one turn of the conversation, in the speaker's own words. What it states or corrects
+    is remembered, and `get_context` with `user` and `session` recalls it.
+    """
+    recorded = record(call.services, call.caller, _owner(call, turn), turn.session, turn)
+    return Reply(recorded.model_dump(mode="json"))

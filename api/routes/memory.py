@@ -1,0 +1,157 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Depends, FastAPI, Form, Path, Query, Response, UploadFile
+from pydantic import Field
+
+from api.asking import recall_of
+from api.callers import Admin, Agent, DomainName
+from api.runtime import Runtime, Services
+from graph.access import Principal
+from graph.audit.repeating import repeating
+from memory import facts, oversight, transfer, turns
+from memory.forms import Fact, Facts, Key, NewFact, NewTurn, Recorded, Turn, Turns
+from memory.ledger import Owner
+from rules.model import Model, Name
+from rules.moments import NEVER, Moment, span
+from workers.queue import enqueue
+
+
+@asynccontextmanager
+async def _tending(app: FastAPI) -> AsyncIterator[None]:
+    recall = recall_of(app.state.runtime)
+    with repeating(recall.count_uses, 1), repeating(recall.shelves.drop_erased, 5):
+        yield
+
+
+router = APIRouter(prefix="/v1/domains/{domain}", tags=["memory"], lifespan=_tending)
+
+Step = Annotated[str, Path(min_length=1, max_length=200)]
+Limit = Annotated[int, Query(ge=1, le=10_000)]
+Sought = Annotated[str | None, Query(min_length=1, max_length=200)]
+
+
+def _owner(domain: DomainName, user: Step, _: Agent, services: Services) -> Owner:
+    return recall_of(services).owner(domain, user)
+
+
+User = Annotated[Owner, Depends(_owner)]
+
+
+class ExportRequest(Model):
+    passphrase: str = Field(min_length=8, max_length=1000)
+    entity: Name | None = Field(None, description="Only what concerns it, such as 老王.")
+
+
+class Users(Model):
+    users: list[str]
+
+
+class Imported(Model):
+    imported: int
+
+
+def record(
+    services: Runtime, caller: Principal, owner: Owner, session: str, new: NewTurn
+) -> Recorded:
+    zone = services.knowledge.head(owner.domain).domain.zone
+    if turn := turns.record(owner, new.said(session, caller.id, zone)):
+        enqueue("memory.digest", owner.domain)
+    return Recorded.of(turn)
+
+
+@router.put("/users/{user}/facts/{key:path}")
+def put_fact(owner: User, key: Key, fact: NewFact) -> Fact:
+    """States a fact, or corrects it with a new version."""
+    return Fact.of(facts.put(owner, fact.claim(key)))
+
+
+@router.get("/users/{user}/facts")
+def list_facts(
+    owner: User, history: bool = False, after: Sought = None, limit: Limit = 1000
+) -> Facts:
+    """`limit` counts keys."""
+    return Facts.of(facts.listed(owner, history=history, after=after or "", limit=limit), limit)
+
+
+@router.delete("/users/{user}/facts/{key:path}", status_code=204)
+def retract_fact(owner: User, key: Key) -> None:
+    """It is no longer served, and stays in history."""
+    facts.delete(owner, key)
+
+
+@router.post("/users/{user}/sessions/{session}/turns", status_code=202)
+def record_turn(
+    owner: User, session: Step, turn: NewTurn, caller: Agent, services: Services
+) -> Recorded:
+    """What it plainly states holds at once. Workers add its anchor."""
+    return record(services, caller, owner, session, turn)
+
+
+@router.get("/users/{user}/sessions/{session}/turns")
+def list_turns(
+    owner: User, session: Step, services: Services, before: Moment | None = None, limit: Limit = 100
+) -> Turns:
+    """The conversation's last events, with their anchors."""
+    end = span(before, services.knowledge.head(owner.domain).domain.zone)[0] if before else NEVER
+    return Turns(turns=[Turn.of(*pair) for pair in turns.listed(owner, session, end, limit)])
+
+
+@router.delete("/users/{user}/sessions/{session}/turns/{id}", status_code=204)
+def roll_back_turn(owner: User, session: Step, id: Step) -> None:
+    """What the turn stated goes, and what it corrected or retracted returns."""
+    turns.roll_back(owner, session, id)
+
+
+@router.delete("/users/{user}", status_code=204)
+def erase_user(_: Admin, owner: User, services: Services) -> None:
+    """From every store, index and cache. Kept requests lose the user and the query."""
+    recall_of(services).erase(owner)
+
+
+@router.get("/users")
+def find_users(
+    domain: DomainName,
+    _: Admin,
+    services: Services,
+    key: Sought = None,
+    value: Sought = None,
+    text: Sought = None,
+    after: Sought = None,
+    limit: Limit = 100,
+) -> Users:
+    """Those with a current fact of this `key` that contains `value`, and a memory with `text`."""
+    database = recall_of(services).store(domain)
+    found = oversight.find_users(
+        database, domain, key=key, value=value, text=text, after=after or "", limit=limit
+    )
+    return Users(users=found)
+
+
+@router.post("/users/{user}/export", response_class=Response)
+def export_user(_: Admin, owner: User, wanted: ExportRequest) -> Response:
+    """A file in the age format."""
+    sealed = transfer.export(owner, wanted.passphrase, wanted.entity)
+    return Response(sealed, media_type="application/octet-stream")
+
+
+@router.post("/users/{user}/import")
+def import_user(
+    _: Admin, owner: User, file: UploadFile, passphrase: Annotated[str, Form()]
+) -> Imported:
+    """Merges an export into this user. Of two values for one key, the later stands."""
+    return Imported(imported=transfer.import_(owner, file.file.read(), passphrase))
+
+
+@router.get("/anchors/flagged")
+def list_flagged_anchors(
+    domain: DomainName, _: Admin, services: Services, limit: Limit = 100
+) -> list[oversight.FlaggedAnchor]:
+    """Anchors whose entities drifted. Until one is accepted, its turn is recalled in its place."""
+    return oversight.flagged(recall_of(services).store(domain), domain, limit)
+
+
+@router.post("/users/{user}/anchors/{id}/{verdict}", status_code=204)
+def decide_anchor(_: Admin, owner: User, id: Step, verdict: Literal["accept", "reject"]) -> None:
+    oversight.decide(owner, id, accept=verdict == "accept")

@@ -1,0 +1,122 @@
+"""A worker's share of a turn: its facts, its anchor and their vectors, in one transaction."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from graph.store.database import Database
+from llm import Claude, Malformed, ModelFailure
+from memory import anchors, embedding, facts, turns
+from memory.claims import Claim
+from memory.embedding import Embedder
+from memory.items import OPEN, Item, anchor_id, clock
+from memory.language.terms import content_terms
+from memory.ledger import QUERIES, Ledger, Owner
+
+_SECOND = 1_000_000
+_LEASE = (anchors.ATTEMPTS * anchors.DEADLINE_SECONDS + 30) * _SECOND
+_MOST_ATTEMPTS = 4
+_KEYS_READ = 500
+_KEYS_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class _Lease:
+    owner: Owner
+    turn: str
+    until: int
+    attempts: int
+
+
+def has_work(database: Database, domain: str, embedding_model: str | None) -> bool:
+    if database.rows(QUERIES["due"], domain=domain, now=clock()):
+        return True
+    return bool(embedding_model and embedding.unembedded(database, domain, embedding_model))
+
+
+def dismiss(database: Database, domain: str) -> None:
+    """With no model, turns wait for nothing: they are recalled as they are."""
+    database.rows(QUERIES["dismiss"], domain=domain)
+
+
+def digest_next(database: Database, domain: str, claude: Claude, embedder: Embedder | None) -> bool:
+    """False when no turn is due."""
+    until = clock() + _LEASE
+    rows = database.rows(QUERIES["claim"], domain=domain, now=clock(), until=until)
+    for row in rows:
+        if row["won"]:
+            lease = _Lease(Owner(database, domain, row["user"]), row["id"], until, row["attempts"])
+            _digest(lease, claude, embedder)
+    return bool(rows)
+
+
+def _digest(lease: _Lease, claude: Claude, embedder: Embedder | None) -> None:
+    ledger = lease.owner.unlocked
+    turn = ledger.get(lease.turn)
+    if turn is None or turn.state != "current" or not turn.text:
+        return _end(lease)
+    if lease.attempts > _MOST_ATTEMPTS:
+        return _end(lease, "the workers that took it stopped")
+    before = turns.latest(ledger, str(turn.session), turn.at, 2)[::-1]
+    earlier = [anchor for old in before if (anchor := ledger.get(anchor_id(old.id)))]
+    again = ledger.get(anchor_id(turn.id)) is not None
+    try:
+        context = earlier if len(earlier) == len(before) else before
+        condensed = anchors.condense(claude, turn, context, _known(ledger, turn), again=again)
+    except ModelFailure as failure:
+        may_pass = failure.retryable and not isinstance(failure, Malformed)
+        if may_pass and lease.attempts < _MOST_ATTEMPTS:
+            return _end(lease, str(failure), pause=max(failure.retry_after or 0, 4**lease.attempts))
+        return _end(lease, str(failure))
+    anchor = anchors.anchor_of(turn, condensed, () if again else earlier)
+    claims = [] if again else anchors.claims_of(turn, condensed)
+    texts = {turn.id: turn.text, anchor.id: anchor.text}
+    vectors = embedding.embedded(embedder, texts) if embedder else []
+    with lease.owner.locked() as ledger:
+        # The user may have been erased meanwhile, or the turn rolled back.
+        if (turn := _release(ledger, lease, None, None)) and turn.state == "current":
+            _learn(ledger, turn, claims)
+            ledger.save([anchor])
+            if embedder:
+                embedding.store(ledger, embedder, vectors)
+    return None
+
+
+def _end(lease: _Lease, error: str | None = None, pause: float | None = None) -> None:
+    with lease.owner.locked() as ledger:
+        _release(ledger, lease, error, pause)
+
+
+def _release(ledger: Ledger, lease: _Lease, error: str | None, pause: float | None) -> Item | None:
+    """The turn as it stands, or None if the lease was lost."""
+    turn = ledger.get(lease.turn)
+    if turn is None or not ledger.run("holds", id=turn.id, until=lease.until):
+        return None
+    due = clock() + int(pause * _SECOND) if pause else None
+    ledger.run("queue", id=turn.id, due=due, attempts=lease.attempts if pause else None)
+    if turn.error != error:
+        ledger.save([replace(turn, error=error)])
+    return turn
+
+
+def _known(ledger: Ledger, turn: Item) -> list[Item]:
+    """The facts that the turn is likeliest to correct."""
+    if turn.role != "user":
+        return []
+    words = content_terms(turn.text[:2000])
+    known = ledger.items("facts", states=list(OPEN), after="", limit=_KEYS_READ)
+    known.sort(key=lambda fact: (len(words & content_terms(fact.text)), fact.at), reverse=True)
+    return known[:_KEYS_SHOWN]
+
+
+def _learn(ledger: Ledger, turn: Item, claims: list[Claim]) -> None:
+    """Words that have already given a fact give no second one under another key."""
+    cited = ledger.items("citing", turn=turn.id)
+    taken = [fact.quote for fact in cited if fact.quote and fact.trigger != "mentioned"]
+    for claim in claims:
+        if any(quote in str(claim.quote) or str(claim.quote) in quote for quote in taken):
+            continue
+        if claim.value is None:
+            facts.retract(ledger, claim.key, turn)
+        else:
+            facts.state(ledger, claim, turn)

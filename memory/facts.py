@@ -1,0 +1,149 @@
+"""Facts and prohibitions, as lines of versions in which only the last is served."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from memory.claims import Claim, is_vital
+from memory.items import DEFAULT_CONFIDENCE, ENDED, OPEN, Item, clock, new_id, slot_of
+from memory.language.negation import without_leading_ban
+from memory.language.tags import gist_of, tags
+from memory.ledger import Ledger, Owner
+from rules.errors import NotFound
+
+
+def put(owner: Owner, claim: Claim) -> Item:
+    with owner.locked() as ledger:
+        return state(ledger, claim, None)
+
+
+def delete(owner: Owner, key: str) -> None:
+    with owner.locked() as ledger:
+        if not retract(ledger, key, None):
+            raise NotFound(f"the user has no current fact {key!r}")
+
+
+def listed(owner: Owner, *, history: bool, after: str = "", limit: int) -> list[Item]:
+    """The versions of `limit` keys, in order of key and then of time."""
+    states = ["current", *(ENDED if history else ())]
+    with owner.locked() as ledger:
+        found = ledger.items("facts", states=states, after=slot_of(after), limit=limit)
+    return sorted(found, key=lambda fact: (fact.slot, *_order(fact)))
+
+
+def state(ledger: Ledger, claim: Claim, turn: Item | None) -> Item:
+    """Adds a version, unless it says what the last one does, which is then only refreshed."""
+    new = _version(claim, turn)
+    versions = ledger.items("versions", slots=[new.slot])
+    line = _lines(versions).get((new.slot, new.audience), [])
+    if line and line[-1].state in OPEN:
+        last = line[-1]
+        if claim.hard is None and last.hard and last.kind == new.kind:
+            new = replace(new, hard=True, confidence=claim.confidence or last.confidence)
+        if (last.gist, last.kind, last.hard) == (new.gist, new.kind, new.hard):
+            ledger.save([again := _repeated(last, new)])
+            return again
+        if new.state == "mentioned":
+            new = replace(new, state="current", trigger="recurring")
+    new = replace(new, version=1 + max((old.version or 0 for old in versions), default=0))
+    changed = {new.id: new} | {fact.id: fact for fact in settled([*line, new])}
+    ledger.save(changed.values())
+    return changed[new.id]
+
+
+def retract(ledger: Ledger, key: str, turn: Item | None) -> list[Item]:
+    at = turn.at if turn else clock()
+    versions = ledger.items("versions", slots=[slot_of(key)])
+    ended = [
+        replace(
+            fact,
+            state="retracted",
+            ended_at=at,
+            ended_by=turn.id if turn else None,
+            ended_in=turn.session if turn else None,
+        )
+        for fact in versions
+        if fact.state in OPEN and (turn is None or fact.at <= at)
+    ]
+    ledger.save(ended)
+    return ended
+
+
+def settle(ledger: Ledger, changed: Iterable[Item]) -> None:
+    """After versions were added or taken away out of turn."""
+    slots = list({item.slot for item in changed if item.slot})
+    ledger.save(settled(ledger.items("versions", slots=slots)))
+
+
+def settled(versions: Iterable[Item]) -> list[Item]:
+    """The versions that must change so that, in each line, the last alone stands."""
+    changed = []
+    for line in _lines(versions).values():
+        changed += [
+            replace(
+                old, state="superseded", ended_at=new.at, ended_by=new.turn, ended_in=new.session
+            )
+            for old, new in pairwise(line)
+            if old.state in OPEN
+        ]
+        if line[-1].state == "superseded":
+            changed.append(revived(line[-1]))
+    return changed
+
+
+def revived(item: Item) -> Item:
+    state = "mentioned" if item.trigger == "mentioned" else "current"
+    return replace(item, state=state, ended_at=None, ended_by=None, ended_in=None)
+
+
+def _order(fact: Item) -> tuple[int, int]:
+    return fact.at, fact.version or 0
+
+
+def _lines(versions: Iterable[Item]) -> dict[tuple[str | None, str], list[Item]]:
+    lines = defaultdict(list)
+    for fact in sorted(versions, key=_order):
+        if fact.state != "rolled_back":
+            lines[fact.slot, fact.audience].append(fact)
+    return lines
+
+
+def _repeated(last: Item, new: Item) -> Item:
+    last = replace(last, at=max(last.at, new.at))
+    if new.state == "mentioned":
+        return last
+    trigger = last.trigger if last.state == "current" else new.trigger
+    return replace(last, state="current", trigger=trigger, confidence=new.confidence)
+
+
+def _version(claim: Claim, turn: Item | None) -> Item:
+    value = str(claim.value).lower() if isinstance(claim.value, bool) else str(claim.value)
+    if claim.prohibited:
+        text = claim.text or f"{without_leading_ban(value)} ({claim.key})"
+    else:
+        text = claim.text or f"{claim.key}: {value}"
+    hard = claim.prohibited or (is_vital(text) if claim.hard is None else claim.hard)
+    usual_confidence = 1.0 if hard else DEFAULT_CONFIDENCE
+    return Item(
+        id=new_id(),
+        kind="prohibition" if claim.prohibited else "fact",
+        text=text,
+        at=turn.at if turn else clock(),
+        state="mentioned" if claim.trigger == "mentioned" else "current",
+        confidence=usual_confidence if claim.confidence is None else claim.confidence,
+        hard=hard,
+        reach=claim.reach or (turn.reach if turn else "everywhere"),
+        session=turn.session if turn else None,
+        agent=turn.agent if turn else None,
+        turn=turn.id if turn else None,
+        entities=tags(text),
+        key=claim.key,
+        slot=slot_of(claim.key),
+        value=claim.value,
+        # A caller's own value is kept to the letter.
+        gist=claim.gist or (gist_of(value) if turn else value),
+        quote=claim.quote,
+        trigger=claim.trigger,
+    )

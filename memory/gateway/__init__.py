@@ -1,0 +1,1 @@
+"""Memory for programs that speak only the Messages API."""

@@ -1,0 +1,77 @@
+"""One request through the gateway: what goes to the model, and what is kept of its reply."""
+
+from dataclasses import dataclass
+from html import escape
+
+from msgspec.structs import replace
+
+from memory import choosing, turns
+from memory.choosing import Recalled
+from memory.gateway.messages import Message, MessagesRequest
+from memory.gateway.replies import contradicted
+from memory.items import MAX_TURN, Item, Role, clock
+from memory.language.acts import is_small_talk
+from memory.language.recalled import has_markers, without_recalled
+from memory.ledger import Owner
+from memory.recall import Recall, Remembered
+from memory.turns import Said
+
+
+@dataclass(frozen=True)
+class Exchange:
+    recall: Recall
+    owner: Owner
+    session: str
+    agent: str
+
+    def record(self, role: Role, text: str, flags: tuple[str, ...] = ()) -> Item | None:
+        storable = text[:MAX_TURN].encode(errors="replace").decode()
+        return turns.record(self.owner, Said(self.session, self.agent, role, storable, flags=flags))
+
+    def shortened(
+        self, request: MessagesRequest, latest: int, remembered: Remembered
+    ) -> tuple[MessagesRequest, str]:
+        """A message with no anchor is sent as its text, so nothing waits for a worker."""
+        recorded = turns.latest(
+            self.owner.unlocked, self.session, clock() + 1, 2 * len(request.messages)
+        )
+        by_text = {(turn.role, turn.text): turn for turn in recorded}
+        served: list[Recalled] = []
+        with self.recall.shelves.open(self.owner) as shelf:
+
+            def line(message: Message) -> str:
+                role: Role = "assistant" if message.role == "assistant" else "user"
+                text = without_recalled(message.text)
+                unrecorded = Item(
+                    id="", kind="turn", text=text, at=0, role=role, session=self.session
+                )
+                turn = by_text.get((role, text), unrecorded)
+                recalled = choosing.shown_as(shelf, turn)
+                if recalled is None or (role == "assistant" and is_small_talk(text)):
+                    return ""
+                served.append(recalled)
+                safe = recalled._replace(text=_unable_to_close(recalled.text))
+                return remembered.style.words(safe, None)
+
+            shorter = request.shortened(latest, line)
+        self.recall.note_use(self.owner, served)
+        return shorter
+
+    def finish(self, reply: str, remembered: Remembered) -> tuple[str, ...]:
+        """Records the reply, presses the memories that it contradicts, and gives its flags."""
+        served = [entry.recalled.item for entry in remembered.entries]
+        with self.recall.shelves.open(self.owner) as shelf:
+            against = contradicted(without_recalled(reply), served, shelf.outdated)
+        flags = ("echo",) * has_markers(reply) + ("contradiction",) * bool(against)
+        if remembered.entries and self.owner.unlocked.stamp() is None:
+            return flags  # Erased meanwhile, and the reply may repeat what we knew.
+        self.record("assistant", reply, flags)
+        if against:
+            with self.owner.locked() as ledger:
+                standing = filter(None, (ledger.get(fact.id) for fact in against))
+                ledger.save(replace(fact, pressed=(fact.pressed or 0) + 1) for fact in standing)
+        return flags
+
+
+def _unable_to_close(text: str) -> str:
+    return escape(text, quote=False) if "earlier_conversation" in text.lower() else text

@@ -1,0 +1,77 @@
+"""A request's user and case: from headers, then `metadata`, then the key's defaults."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Literal
+from urllib.parse import unquote_to_bytes
+
+from pydantic import Field, ValidationError
+
+from graph.context.request import ContextRequest, Fact, MemoryFormat
+from graph.store.database import Database
+from memory.forms import Handle
+from memory.ledger import QUERIES
+from rules.errors import Invalid
+from rules.model import Model
+from rules.moments import Moment
+from rules.validation import described
+
+HEADER = "x-inforce-"
+_APART = {"user", "session"}
+"""Stored as properties of their own, for an erasure to find."""
+
+
+class Options(Model):
+    """Each is also a header: `max_tokens` is `X-InForce-Max-Tokens`."""
+
+    user: Handle | None = None
+    session: Handle | None = None
+    time: Moment | None = None
+    scope: dict[str, Fact] = {}
+    reference: Handle | None = None
+    max_tokens: int = Field(4000, ge=1, le=200_000)
+    format: MemoryFormat = "markers"
+    history: Literal["whole", "anchors"] = "whole"
+    latest: int = Field(4, ge=1, le=1000, description="The messages sent whole beside anchors.")
+
+    def request(self, query: str, session: str) -> ContextRequest:
+        return ContextRequest(
+            context_time=self.time,
+            context_scope=self.scope,
+            query=query[:10_000] or None,
+            max_tokens=self.max_tokens,
+            reference=self.reference,
+            user=self.user,
+            session=session if self.user else None,
+            memory_format=self.format,
+        )
+
+
+def options_of(defaults: Options, user_id: str | None, headers: Mapping[str, str]) -> Options:
+    given: dict[str, Any] = {"user": user_id} if user_id else {}
+    try:
+        for name, text in headers.items():
+            if name.startswith(HEADER) and name != f"{HEADER}domain":
+                # Headers are bytes: UTF-8, whether percent-encoded or not.
+                value = unquote_to_bytes(text.encode("latin-1")).decode()
+                given[name.removeprefix(HEADER).replace("-", "_")] = value
+        scope = defaults.scope | json.loads(given.get("scope", "{}"))
+    except (ValueError, TypeError, RecursionError):
+        raise Invalid("X-InForce headers are UTF-8, and the scope is a JSON object") from None
+    try:
+        return Options.model_validate(defaults.data() | given | {"scope": scope})
+    except ValidationError as error:
+        raise described(error.errors()) from None
+
+
+def defaults_of(database: Database, domain: str, key_id: str) -> Options:
+    stored = database.value(QUERIES["defaults"], domain=domain, key_id=key_id)
+    if stored is None:
+        return Options()
+    return Options(**json.loads(stored["options"]), **{name: stored.get(name) for name in _APART})
+
+
+def set_defaults(database: Database, domain: str, key_id: str, options: Options) -> None:
+    rest = options.model_dump_json(exclude_defaults=True, exclude=_APART)
+    stored = options.model_dump(include=_APART) | {"options": rest}
+    database.rows(QUERIES["set_defaults"], domain=domain, key_id=key_id, defaults=stored)

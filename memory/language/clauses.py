@@ -1,0 +1,167 @@
+"""What one clause claims: of the user, of something that has a value, or of what not to do."""
+
+import re
+from collections.abc import Callable
+
+from graph.ranking.terms import fold
+from memory.claims import Claim, is_vital
+from memory.items import MAX_KEY
+from memory.language.tags import PERSON, gist_of, measures
+from memory.language.terms import usual_word
+
+
+def _either(*patterns: str) -> Callable[[str], re.Match[str] | None]:
+    compiled = [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
+    return lambda clause: next(filter(None, (each.fullmatch(clause) for each in compiled)), None)
+
+
+_VERY = r"(?:(?:really|also|absolutely|severely|very|just|still|now|actually) )*"
+_QUITE = r"(?:也|很|非常|特别|最|真的|一直|比较|有点|严重|还|现在|其实|已经)*"
+_allergy = _either(
+    rf"i(?:'m| am) {_VERY}(?P<not>not |no longer )?allergic to (?P<it>.+?)(?: any ?more| too)?",
+    r"i have an? (?:severe |mild )?(?:allergy to (?=.+$))(?P<it>.+)(?P<not>)",
+    r"i have an? (?:severe |mild )?(?P<it>.+) allergy(?P<not>)",
+    rf"我?{_QUITE}(?:对|吃)(?P<it>.+?)都?{_QUITE}(?P<not>不再?|没有?)?会?过敏了?",
+    rf"我{_QUITE}有?(?P<it>[^对不没有的]{{1,8}}?)(?P<not>)过敏",
+)
+_liking = _either(
+    rf"i {_VERY}(?:(?P<not>hate|dislike|can'?t stand"
+    rf"|(?:don'?t|do not|no longer) (?:like|eat|drink))"
+    r"|like|love|enjoy) (?P<it>.+?)(?: any ?more| now| too)?",
+    rf"我{_QUITE}(?:(?P<not>讨厌|不再?喜欢|不爱|受不了|不(?=[吃喝]))|喜欢"
+    rf"|爱(?!人))[吃喝]?(?P<it>.+?)了?",
+)
+_SELF = {
+    "name": _either(
+        r"(?:call me|i(?:'m| am) called) (?P<it>(?-i:[A-Z])\S+)", r"(?:我叫|叫我)(?P<it>\w{1,4})"
+    ),
+    "city": _either(
+        r"i(?:'ve| have)? (?:now |just )?(?:live in|moved to) (?P<it>.+?)(?: now)?",
+        rf"我{_QUITE}(?:住在|搬到了?|搬去了?)(?P<it>.+?)了?",
+    ),
+    "employer": _either(
+        r"i (?:now )?work (?:at|for) (?P<it>.+?)(?: now)?", rf"我{_QUITE}在(?P<it>.+)(?:工作|上班)"
+    ),
+    "diet": _either(
+        r"i(?:'m| am) (?:an? )?(?P<it>vegan|vegetarian)", r"我是?(?P<it>吃素|素食者)的?"
+    ),
+}
+_condition = _either(
+    r"i(?:'m| am| have) (?P<it>.{3,40})", r"我(?:有|患有|是|已经)?(?P<it>.{2,12}?)了?"
+)
+_ban = _either(
+    r"(?:you (?:must|should) |i want you to )?(?:do not|don'?t|never)(?: ever)? (?P<it>.+)",
+    r"(?:stop (?=\w+ing\b)|avoid |no more |i (?:don'?t|do not|never) want (?:you to )?)(?P<it>.+)",
+    r"(?:你|我|千万|绝对|永远|一定|再也|都|也)*(?:不要|别|不许|不准|禁止|请?勿"
+    r"|不得)再?(?P<it>.{2,}?)[了啊哦]?",
+)
+_NO_BAN = re.compile(
+    r"(?:worry|know|mind|think|understand|care|get (?:it|me wrong)|bother|be sorry|heard|been|seen"
+    r"|you|have|remember|see|sure)\b|紧|客气|担心|着急|介意|误会|[的人处墅]|不",
+    re.IGNORECASE,
+)
+_LASTING = re.compile(
+    r"\b(?:never|ever|again|any ?more|me|my|recommend\w*|suggest\w*|mention\w*|offer\w*)\b"
+    r"|永远|再|绝对|千万|禁止|给我|我的|跟我|向我|叫我|推荐|提",
+    re.IGNORECASE,
+)
+_lifting = _either(
+    r"you (?:can|may) (?:now )?(?P<it>.+?)(?: again| now)+", r"(?:现在|你)*又?可以(?P<it>.+)了"
+)
+_forgetting = _either(
+    r"forget (?:about |that )?(?P<it>.+)",
+    r"(?:忘掉|忘记|忘了)(?P<it>.+?)吧?",
+    r"把(?P<it>.+)忘[掉了]吧?",
+)
+_attribute = _either(
+    r"(?:change|update|set|move|raise|lower) (?P<key>.{1,50}?) to (?P<it>.+)",
+    r"(?P<key>[^,]{1,50}?)(?: (?:is|are|will be|should be|(?:has )?(?:changed|moved|went up) to)"
+    r"(?: now| actually)?| ?[=:]) (?P<it>.+?)(?: now| instead)?",
+    r"把?(?P<key>.{2,20}?)(?:现在|其实|应该|已经|又)*(?:[改换变][成为到]|调整[为到]"
+    r"|[涨降提加]到|定[在为]|(?<![不但还就可总于])是"
+    r"|(?<![因认以作成])为|:)了?(?P<it>.+?)[了吧]?",
+    r"(?P<key>[\u4e00-\u9fff]{2,8}?) ?(?P<it>\d[\d,.]*[万千]?[元块]?)",
+)
+_NO_KEY = re.compile(
+    r"(?:it|this|that|there|here|he|she|they|we|you|i|what|who|which|how|where|when|why)\b.*"
+    r"|[这那他她它你我][个些们]?|.*(?:不|什么|哪)|应该|现在|改成|改为|换成"
+)
+_OWN = re.compile(r"^(?:(?:my|our|the|new|current) |我们?的?|现在的?|新的?)+")
+_PROFILE = {"name", "phone", "email", "address", "city", "birthday", "job", "budget", "plate"}
+_DATED = re.compile(
+    r"\d|day\b|[周期][一二三四五六日天]|[一二两三四五六七八九十][百千万点月号]", re.IGNORECASE
+)
+_VAGUE = re.compile(
+    r"(?:it|this|that|you|them|those|these|how|what)\b|[这那你它他她]", re.IGNORECASE
+)
+_AND = re.compile(r" and | or |[、和与及]", re.IGNORECASE)
+_FILLER = re.compile(
+    r"\b(?:me|to|any|ever|again|any ?more|please|the|an?)\b|给我|[向跟对]我|任何|再"
+)
+
+
+def claims_of(clause: str, *, told: bool) -> list[Claim]:
+    """`told`: the user asked us to remember it."""
+    if match := _forgetting(clause):
+        named = about_user(match["it"]) or [Claim(key_of(match["it"]), None)]
+        return [Claim(claim.key, None) for claim in named]
+    if match := _lifting(clause):
+        return [Claim(_ban_key(match["it"]), None)]
+    return about_user(clause) or _bans(clause, told) or _attributes(clause, told)
+
+
+def about_user(clause: str) -> list[Claim]:
+    if match := _allergy(clause):
+        shown = "allergic to {}" if clause.isascii() else "对{}过敏"
+        return [
+            Claim(_key("allergy", it), None if match["not"] else it, shown.format(it), quote=clause)
+            for it in filter(None, map(str.strip, _AND.split(match["it"])))
+        ]
+    if (match := _liking(clause)) and not _VAGUE.match(match["it"]):
+        gist = "dislikes" if match["not"] else "likes"
+        return [Claim(_key("liking", match["it"]), clause, clause, gist, quote=clause)]
+    for key, pattern in _SELF.items():
+        if match := pattern(clause):
+            return [Claim(key, match["it"], quote=clause)]
+    if (match := _condition(clause)) and is_vital(match["it"]) and "not " not in match["it"]:
+        return [Claim(_key("health", match["it"]), clause, clause, quote=clause)]
+    return []
+
+
+def key_of(words: str) -> str:
+    words = PERSON.sub(lambda match: match[match.lastindex or 0], _OWN.sub("", fold(words).strip()))
+    parts = re.split(r"的|'s ", words)
+    return " ".join(usual_word(part.strip()) for part in parts)[:MAX_KEY].strip()
+
+
+def _key(kind: str, subject: str) -> str:
+    return f"{kind}:{fold(subject).strip()}"[:MAX_KEY]
+
+
+def _ban_key(what: str) -> str:
+    return _key("not", " ".join(_FILLER.sub(" ", fold(what)).split()))
+
+
+def _bans(clause: str, lasting: bool) -> list[Claim]:
+    match = _ban(clause)
+    if not match or _NO_BAN.match(what := match["it"]):
+        return []
+    # "Don't use a table" is most often about the task in hand.
+    reach = None if lasting or _LASTING.search(clause) else "conversation"
+    key = _ban_key(what)
+    return [Claim(key, what, what, key, quote=clause, prohibited=True, reach=reach)]
+
+
+def _attributes(clause: str, told: bool) -> list[Claim]:
+    match = _attribute(clause)
+    if not match or _NO_KEY.fullmatch(fold(match["key"])) or not (key := key_of(match["key"])):
+        return []
+    value = match["it"].strip()
+    if fold(value).startswith(("not ", "no longer ")):
+        return []
+    is_own = key in _PROFILE and bool(re.search(r"^(?:change |update )?my |^把?我", fold(clause)))
+    if not (told or is_own or key in _PROFILE or _DATED.search(value) or any(measures(value))):
+        return []
+    text = f"{_OWN.sub('', match['key']).removeprefix('My ').removeprefix('The ')}: {value}"
+    trigger = "told" if told or is_own else "mentioned"
+    return [Claim(key, value, text, gist_of(value), quote=clause, trigger=trigger)]

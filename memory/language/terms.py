@@ -1,0 +1,53 @@
+"""The words that carry a text's meaning, and other words for the same thing."""
+
+import re
+import zlib
+from importlib.resources import files
+
+from graph.ranking.terms import BREAK, fold, tokens
+from memory.language.tags import tags
+
+_EMPTY = frozenset(
+    tokens(
+        "i me my you your we us our user he she they do does did don t have has had will would can"
+        " please want like ever again anything something some about"
+        " 的了是我你您他她们吧请给把要再任何在和"
+    )
+) | {BREAK}
+
+
+def _read_synonyms() -> dict[str, str]:
+    lines = files(__package__).joinpath("synonyms.txt").read_text("utf-8").splitlines()
+    groups = [line.split(", ") for line in lines if line and not line.startswith("#")]
+    return {word: group[0] for group in groups for word in group}
+
+
+_SYNONYMS = _read_synonyms()
+_SYNONYM = re.compile(
+    "|".join(
+        rf"(?<![a-z]){word}(?=s?(?![a-z]))" if word.isascii() else word
+        for word in sorted(_SYNONYMS, key=len, reverse=True)
+    )
+)
+
+
+def content_terms(text: str) -> frozenset[int]:
+    return frozenset(tokens(fold(text))) - _EMPTY
+
+
+def usual_word(word: str) -> str:
+    """The first of its synonyms, so that 住址 and address are one key."""
+    return _SYNONYMS.get(word, word)
+
+
+def aliases(text: str) -> str:
+    """A made-up word for each tag and synonym, by which an index finds their other spellings."""
+    meanings = {*tags(text), *(_SYNONYMS[word] for word in _SYNONYM.findall(fold(text)))}
+    return ";".join(map(_as_word, sorted(meanings)))
+
+
+_LETTERS = str.maketrans("0123456789", "ghjkmnpqrv")
+
+
+def _as_word(meaning: str) -> str:
+    return f"{zlib.crc32(meaning.encode()):08x}x".translate(_LETTERS)

@@ -1,0 +1,94 @@
+"""Adds memory to an answer: hard constraints before the rules are chosen, soft ones after."""
+
+from collections import Counter, defaultdict, deque
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from graph.context.answer import Answer
+from graph.context.request import ContextRequest
+from graph.knowledge import Knowledge
+from graph.store.database import Database
+from graph.store.stores import Stores
+from memory import choosing
+from memory.block import Entry, Style
+from memory.embedding import configured_embedder, nearest
+from memory.ledger import QUERIES, Owner
+from memory.settings import MemorySettings
+from memory.shelves import Shelves
+from rules.errors import Invalid, Unavailable
+
+_MOST_UNCOUNTED = 100_000
+
+
+@dataclass(frozen=True)
+class Remembered:
+    answer: Answer
+    entries: list[Entry]
+    style: Style
+
+
+class Recall:
+    def __init__(self, stores: Stores, knowledge: Knowledge, settings: MemorySettings) -> None:
+        self.shelves = Shelves(settings)
+        self._stores, self._knowledge, self._settings = stores, knowledge, settings
+        self._used: deque[tuple[str, str, str]] = deque(maxlen=_MOST_UNCOUNTED)
+
+    def store(self, domain: str) -> Database:
+        self._knowledge.head(domain)  # An unknown domain is an error, never an empty memory.
+        return self._stores.of(domain)
+
+    def owner(self, domain: str, user: str) -> Owner:
+        return Owner(self.store(domain), domain, user)
+
+    def erase(self, owner: Owner) -> None:
+        owner.erase()
+        self.shelves.drop(owner)
+
+    def answer(self, name: str, user: str, request: ContextRequest, agent: str) -> Remembered:
+        """Blocks. It fails when Neo4j can't be reached, since a prohibition might be missed."""
+        domain, owner = self._knowledge.head(name).domain, self.owner(name, user)
+        settings, now = self._settings, datetime.now(domain.zone)
+        count = settings.memory_items if request.memory_items is None else request.memory_items
+        akin = self._akin(owner, request.query) if request.query and count else ()
+        wanted = choosing.Wanted(agent, request.session, request.query, now, count, akin)
+        with self.shelves.open(owner) as shelf:
+            hard, soft = choosing.hard(shelf, wanted), choosing.soft(shelf, wanted)
+        style = Style(domain.language, request.memory_format, now, settings.memory_decay_per_hour)
+        entries = [style.entry(recalled) for recalled in hard]
+        answer = self._rules(name, request, style.cost(entries))
+        for entry in map(style.entry, soft):
+            if answer.tokens + style.cost([*entries, entry]) <= request.max_tokens:
+                entries.append(entry)
+        answer.append(style.block(entries))
+        self.note_use(owner, [entry.recalled for entry in entries])
+        return Remembered(answer, entries, style)
+
+    def note_use(self, owner: Owner, served: list[choosing.Recalled]) -> None:
+        anchors = (item for item, _, _ in served if item.kind == "anchor")
+        self._used.extend((owner.domain, owner.user, anchor.id) for anchor in anchors)
+
+    def count_uses(self) -> None:
+        """Off the request's path. Counts that Neo4j can't take are dropped."""
+        uses = Counter(self._used.popleft() for _ in range(len(self._used)))
+        rows = defaultdict(list)
+        for (domain, user, id), count in sorted(uses.items()):
+            rows[domain].append([user, id, count])
+        for domain, its_rows in rows.items():
+            with suppress(Unavailable):
+                self._stores.of(domain).rows(QUERIES["used"], domain=domain, rows=its_rows)
+
+    def _rules(self, name: str, request: ContextRequest, held_back: int) -> Answer:
+        try:
+            return self._knowledge.answer(name, request, held_back=held_back)
+        except Invalid as error:
+            if not held_back or "needed_tokens" not in error.details:
+                raise
+            cause = f"{error}, of which {held_back} are for the user's hard facts and prohibitions"
+            raise Invalid(cause, **error.details) from None
+
+    def _akin(self, owner: Owner, query: str) -> tuple[str, ...]:
+        embedder = configured_embedder(self._settings.embedding_model)
+        if embedder is None:
+            return ()
+        return nearest(owner, embedder, query, self._settings.embedding_similarity)

@@ -1,0 +1,90 @@
+"""The users whom this process holds. Each use asks Neo4j first whether the copy still stands."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from threading import Lock
+
+from graph.store.database import Database
+from memory.ledger import QUERIES, Owner, Stamp
+from memory.settings import MemorySettings
+from memory.shelf import Shelf
+from rules.errors import Unavailable
+
+_ITEMS_A_USER = 50
+"""What an empty shelf weighs against the cap."""
+
+
+@dataclass
+class _Held:
+    shelf: Shelf
+    stamp: Stamp | None = None
+    counted: int = 0
+    lock: Lock = field(default_factory=Lock)
+
+
+class Shelves:
+    def __init__(self, settings: MemorySettings) -> None:
+        self._settings = settings
+        self._held: dict[Owner, _Held] = {}  # The least recently used comes first.
+        self._size = 0
+        self._lock = Lock()
+
+    @contextmanager
+    def open(self, owner: Owner) -> Iterator[Shelf]:
+        """With every write that had been acknowledged, by any process, when this was called."""
+        stamp = owner.unlocked.stamp()
+        if stamp is None:
+            self.drop(owner)
+            yield self._empty()
+            return
+        with self._lock:
+            held = self._held[owner] = self._held.pop(owner, None) or _Held(self._empty())
+        with held.lock:
+            if held.stamp != stamp:
+                self._catch_up(owner, held)
+                self._count(owner, held)
+            yield held.shelf
+
+    def drop(self, owner: Owner) -> None:
+        with self._lock:
+            if held := self._held.pop(owner, None):
+                self._size -= held.counted
+
+    def drop_erased(self) -> None:
+        """A copy of an erased user is never served. This takes it out of the process as well."""
+        groups: dict[tuple[Database, str], dict[Owner, str]] = defaultdict(dict)
+        with self._lock:
+            for owner, held in self._held.items():
+                if held.stamp:
+                    groups[owner.database, owner.domain][owner] = held.stamp.epoch
+        for (database, domain), epochs in groups.items():
+            with suppress(Unavailable):
+                users = [owner.user for owner in epochs]
+                alive = set(database.value(QUERIES["epochs"], domain=domain, users=users))
+                for owner, epoch in epochs.items():
+                    if epoch not in alive:
+                        self.drop(owner)
+
+    def _empty(self) -> Shelf:
+        return Shelf(self._settings.memory_decay_per_hour)
+
+    def _catch_up(self, owner: Owner, held: _Held) -> None:
+        with owner.locked() as ledger:  # Unlocked, a reader can see half of a commit.
+            stamp, known = ledger.stamp(), held.stamp
+            since = known.changes if stamp and known and stamp.epoch == known.epoch else 0
+            changed = ledger.items("since", change=since)
+        held.stamp = None
+        if not since:
+            held.shelf = self._empty()
+        held.shelf.update(changed)
+        held.stamp = stamp
+
+    def _count(self, owner: Owner, held: _Held) -> None:
+        with self._lock:
+            if self._held.get(owner) is held:
+                size = held.shelf.size + _ITEMS_A_USER
+                self._size, held.counted = self._size + size - held.counted, size
+            while self._size > self._settings.memory_resident_items and len(self._held) > 1:
+                self._size -= self._held.pop(next(iter(self._held))).counted

@@ -1,0 +1,172 @@
+"""Turns as events: recorded with the facts that they plainly state, and rolled back with them."""
+
+import re
+from dataclasses import dataclass
+from dataclasses import replace as amended
+
+from msgspec.structs import replace
+
+from memory import facts
+from memory.claims import Claim
+from memory.items import OPEN, Act, Item, Reach, Role, anchor_id, clock, new_id
+from memory.language import acts, corrections
+from memory.language.recalled import without_recalled
+from memory.language.statements import as_instruction, read
+from memory.language.tags import tags
+from memory.ledger import Ledger, Owner, wording
+from rules.errors import Invalid, NotFound
+from rules.moments import NEVER
+
+_LOOKS_BACK = 12
+_CLOCK_SKEW = 300_000_000
+_QUOTED = 300
+
+
+@dataclass(frozen=True)
+class Said:
+    session: str
+    agent: str
+    role: Role
+    text: str
+    at: int | None = None
+    act: Act | None = None
+    reach: Reach | None = None
+    entities: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+
+def record(owner: Owner, said: Said) -> Item | None:
+    """None for small talk and for our own recalled text, which are never stored."""
+    if said.at is not None and not 0 <= said.at <= clock() + _CLOCK_SKEW:
+        raise Invalid("at: a turn's time lies between 1970 and now")
+    text = without_recalled(said.text)
+    with owner.locked() as ledger:
+        at = min(said.at or NEVER, clock())
+        earlier = latest(ledger, said.session, at + 1, _LOOKS_BACK)
+        at += bool(earlier and earlier[0].at == at)
+        if earlier and (earlier[0].role, earlier[0].text) == (said.role, text) and _is_resent(text):
+            return earlier[0]
+        turn = _event(ledger, said, text, at, earlier)
+        if turn is None:
+            return None
+        if turn.role == "user":
+            turn = _learn(ledger, turn, text, [old for old in earlier if old.role == "user"])
+        ledger.save([turn])
+        ledger.run("queue", id=turn.id, due=clock(), attempts=None)
+    return turn
+
+
+def latest(ledger: Ledger, session: str, before: int, limit: int) -> list[Item]:
+    """Newest first."""
+    return ledger.items("turns", session=session, before=before, limit=limit, states=["current"])
+
+
+def listed(owner: Owner, session: str, before: int, limit: int) -> list[tuple[Item, Item | None]]:
+    """The last turns before an instant, oldest first, each with its anchor."""
+    states = ["current", "rolled_back"]
+    with owner.locked() as ledger:
+        found = ledger.items("turns", session=session, before=before, limit=limit, states=states)
+        return [(turn, ledger.get(anchor_id(turn.id))) for turn in reversed(found)]
+
+
+def roll_back(owner: Owner, session: str, id: str) -> None:
+    with owner.locked() as ledger:
+        turn = ledger.get(id)
+        if turn is None or (turn.kind, turn.session) != ("turn", session):
+            raise NotFound(f"the conversation has no turn {id!r}")
+        _undo(ledger, turn, None)
+
+
+def _undo(ledger: Ledger, turn: Item, cause: Item | None) -> None:
+    """What the turn said goes, and what it replaced or took back returns."""
+    at, by = (cause.at, cause.id) if cause else (clock(), None)
+    gone = [
+        replace(item, state="rolled_back", ended_at=at, ended_by=by, ended_in=turn.session)
+        for item in ledger.items("citing", turn=turn.id)
+    ]
+    back = [
+        facts.revived(item)
+        for item in ledger.items("ended_by", turn=turn.id)
+        if item.turn != turn.id and item.kind != "anchor"
+    ]
+    ledger.save(gone + back)
+    facts.settle(ledger, gone + back)
+
+
+def _is_resent(text: str) -> bool:
+    """The same turn twice running is a retry, unless it is a correction said again."""
+    return acts.act_of(text) != "correct"
+
+
+def _event(ledger: Ledger, said: Said, text: str, at: int, earlier: list[Item]) -> Item | None:
+    offer = earlier[0].text if earlier and earlier[0].role == "assistant" else None
+    act = said.act or (acts.act_of(text, offer) if said.role == "user" else None)
+    if act == "confirm" and offer and acts.is_bare_assent(text):
+        text = f"{text} ← {offer[:_QUOTED]}"  # "Yes" says nothing without what it answers.
+    elif acts.is_small_talk(text) or (said.role == "assistant" and _is_recalled(ledger, text)):
+        if not said.flags:
+            return None
+        text = ""
+    id = new_id()
+    return Item(
+        id=id,
+        kind="turn",
+        turn=id,
+        text=text,
+        at=at,
+        reach=said.reach or _inherited_reach(said, text, earlier),
+        session=said.session,
+        agent=said.agent,
+        entities=tuple(dict.fromkeys(said.entities + tags(text))),
+        role=said.role,
+        act=act,
+        flags=said.flags or None,
+    )
+
+
+def _inherited_reach(said: Said, text: str, earlier: list[Item]) -> Reach:
+    """A reply goes no further than the turn that it answers."""
+    if said.role == "user":
+        return acts.reach_of(text)
+    return earlier[0].reach if earlier else "everywhere"
+
+
+def _is_recalled(ledger: Ledger, text: str) -> bool:
+    return bool(ledger.items("worded", wording=wording(text)))
+
+
+def _learn(ledger: Ledger, turn: Item, text: str, earlier: list[Item]) -> Item:
+    """`earlier` are the user's own turns, newest first."""
+    if earlier and acts.takes_back_last_turn(text):
+        _undo(ledger, earlier[0], turn)
+        return replace(turn, covered=True)
+    claims, covered = read(text)
+    if turn.act == "correct":
+        claims = _corrections(ledger, text, claims, earlier)
+    elif turn.act == "retract" and not claims:
+        claims = corrections.forgotten(text, _recent_facts(ledger, earlier))
+    for claim in claims:
+        if claim.value is None:
+            facts.retract(ledger, claim.key, turn)
+        else:
+            facts.state(ledger, claim, turn)
+    return replace(turn, covered=covered or None)
+
+
+def _corrections(
+    ledger: Ledger, text: str, claims: list[Claim], earlier: list[Item]
+) -> list[Claim]:
+    claims = claims or corrections.corrected(text, _recent_facts(ledger, earlier))
+    if not earlier or earlier[0].act != "correct":
+        return claims
+    if not claims and re.search(r"\w\w", rest := acts.without_objection(text)):
+        claims = [as_instruction(rest)]
+    return [amended(claim, trigger="corrected_twice") for claim in claims]
+
+
+def _recent_facts(ledger: Ledger, turns: list[Item]) -> list[list[Item]]:
+    """What still stands of each turn."""
+    return [
+        [item for item in ledger.items("citing", turn=turn.id) if item.slot and item.state in OPEN]
+        for turn in turns
+    ]
