@@ -35,10 +35,14 @@ def isolated(work: Callable[[], T], seconds: float, mb: int, check: Callable[[],
         while not receiver.poll(_POLL_SECONDS):
             check()
             if time.monotonic() > deadline:
-                raise TooLarge(f"reading the file took over {seconds:g} s; split it")
+                raise TooLarge(
+                    f"reading the file took over {seconds:g} s; split it, or raise INFORCE_READ_SECONDS"
+                )
             with suppress(psutil.NoSuchProcess):
                 if child.memory_info().rss > ceiling:
-                    raise TooLarge(f"reading the file took over {mb:,} MB of memory; split it")
+                    raise TooLarge(
+                        f"reading the file took over {mb:,} MB; split it, or raise INFORCE_READ_MB"
+                    )
         outcome: T | InForceError = receiver.recv()
     except (EOFError, OSError):
         raise Invalid("the file crashed its reader; save it again, or in another format") from None

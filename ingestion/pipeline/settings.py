@@ -7,7 +7,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 class PipelineSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="INFORCE_", env_ignore_empty=True, frozen=True)
 
-    read_seconds: float = Field(300, gt=0, description="To read one file, OCR included.")
+    read_seconds: float = Field(900, gt=0, description="To read one file, OCR included.")
     read_mb: int = Field(1536, gt=0, description="The memory that reading one file may add.")
     lease_seconds: float = Field(20, gt=0, description="A silent worker then loses its job.")
     job_pause: float = Field(5, ge=0, description="After the model was busy; then it doubles.")
