@@ -64,8 +64,8 @@ def _written(dossier: Dossier, terms: Terms) -> list[tuple[Entry, Item]]:
     book, dates, scopes = dossier.proposal.after, terms.dates, terms.scope.scopes
     in_conflict = {conflict.new for conflict in conflicts_in(dossier)}
     corrected = {entry.id for entry in dossier.draft.changes.correct}
-    # The one finding on backdating is about the whole draft.
-    flagged = {finding.place for finding in dossier.draft.findings if finding.code != "backdated"}
+    # Backdating is about the whole draft, and a look-alike is a conflict.
+    flagged = {f.place for f in dossier.draft.findings if f.code not in ("backdated", "look_alike")}
 
     def outcomes(entry: Entry) -> list[Outcome]:
         departures: dict[Outcome, bool] = {

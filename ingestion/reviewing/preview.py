@@ -4,12 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import merge
 from itertools import groupby
-from operator import attrgetter
 
 from graph.context.answer import Answer, choose, render
 from graph.context.request import ContextRequest
 from graph.context.standing import stand
-from graph.index.groups import Candidates, Group, group_of, read_card, read_footprint
+from graph.index.groups import (
+    BY_ORDER,
+    Candidates,
+    Group,
+    group_of,
+    in_batches,
+    read_card,
+    read_footprint,
+)
 from graph.index.seeks import seek
 from graph.knowledge import Knowledge, cases_asked
 from graph.store.commit import footprint_rows
@@ -20,7 +27,6 @@ from rules.cases import Cases
 from rules.errors import Invalid
 from rules.resolver import Resolver
 
-_ORDER = attrgetter("order")
 _AFTER_EVERY_SERIAL = 2**60
 _NOT_FOR_DRAFTS = ("revision", "known_at", "min_revision", "reference", "user", "session")
 
@@ -50,9 +56,10 @@ def _candidates(dossier: Dossier, cases: Cases) -> Candidates:
     for group in _groups(dossier, rows):
         is_closed = group.order in orders or resolver.needs(group.footprint) == ()
         (closed if is_closed else further).append(group)
+    unsifted = (group for batch in found.open for group in batch.groups)
     return Candidates(
         list(_joined(found.closed, set(outdated), closed)),
-        _joined(found.open, set(outdated), further),
+        in_batches(_joined(unsifted, set(outdated), further)),
     )
 
 
@@ -74,7 +81,7 @@ def _joined(old: Iterable[Group], outdated: set[str], new: list[Group]) -> Itera
         group_of(group.order, group.footprint, [c for c in group.cards if c.id not in outdated])
         for group in old
     )
-    for order, alike in groupby(merge(kept, new, key=_ORDER), _ORDER):
+    for order, alike in groupby(merge(kept, new, key=BY_ORDER), BY_ORDER):
         groups = list(alike)
         if cards := [card for group in groups for card in group.cards]:
             yield group_of(order, groups[0].footprint, cards)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import Field
 
 from ingestion.drafting.territory import document_scope
 from ingestion.extraction import Found, scope_of
+from ingestion.extraction.results import Note
 from ingestion.reviewing.dossier import Dossier
 from ingestion.reviewing.impact import scopes_of
 from ingestion.sources import Source
@@ -17,7 +18,6 @@ from rules.moments import span
 _CONTEXT = 70
 _MOST_EXCERPTS = 6
 
-T = TypeVar("T")
 Basis = Literal["stated", "inferred", "uploader", "unstated", "differs", "missing", "no_source"]
 """How a value stands to the text. `unstated`: the text gives none. `missing`: nor the draft."""
 
@@ -52,7 +52,7 @@ class Terms(Model):
 def terms_of(dossier: Dossier) -> Terms:
     """The instrument's or, in a draft with none, those that most of its rules share."""
     source = dossier.source
-    repeals = _excerpts(source, source.extraction.repeals) if source else []
+    repeals = _repeal_excerpts(source) if source else []
     if not dossier.written:
         return Terms(dates=None, scope=None, repeal_excerpts=repeals)
     book = dossier.proposal.after
@@ -61,6 +61,11 @@ def terms_of(dossier: Dossier) -> Terms:
     return Terms(
         dates=_dates(dossier, dated), scope=_scope(dossier, scoped), repeal_excerpts=repeals
     )
+
+
+def _repeal_excerpts(source: Source) -> list[Excerpt]:
+    unnamed = [note for note in source.extraction.notes if note.code == "unnamed_repeal"]
+    return _excerpts(source, [*source.extraction.repeals, *unnamed])
 
 
 def _setters(dossier: Dossier, term: Callable[[Entry], object]) -> list[Entry]:
@@ -125,7 +130,7 @@ def _basis(found: list[Found[Any]], *, agrees: bool) -> Basis:
     return "stated" if all(each.quote for each in found) else "uploader"
 
 
-def _excerpts(source: Source, found: Iterable[Found[T]]) -> list[Excerpt]:
+def _excerpts(source: Source, found: Iterable[Found[Any] | Note]) -> list[Excerpt]:
     quotes = list(dict.fromkeys(each.quote for each in found if each.quote))
     whole = [q for q in quotes[:100] if not any(q in other for other in quotes if other != q)]
     return [_excerpt(source, quote) for quote in whole[:_MOST_EXCERPTS]]

@@ -14,7 +14,7 @@ from graph.access import Role
 from graph.context.request import ContextRequest
 from ingestion.reviewing.accounting import Item, Outcome, account_for
 from ingestion.reviewing.comparing import compare_versions, word_diff
-from ingestion.reviewing.conflicts import Conflict, conflicts_in
+from ingestion.reviewing.conflicts import Conflict, Standing, conflicts_in
 from ingestion.reviewing.dossier import Dossier
 from ingestion.reviewing.history import edit_log, edited_since, moved_since
 from ingestion.reviewing.impact import impact_of, scopes_of
@@ -48,7 +48,7 @@ def open_dossier(visit: Visit, domain: str, id: str) -> Dossier:
 
 def render(visit: Visit, dossier: Dossier, template: str, **context: Any) -> Response:
     draft = dossier.draft
-    shared = {
+    shared: dict[str, Any] = {
         "dossier": dossier,
         "draft": draft,
         "words": Words(visit, dossier),
@@ -123,7 +123,7 @@ def _detail(dossier: Dossier, view: View) -> dict[str, Any]:
     }
 
 
-def _choices(conflicts: list[Conflict]) -> dict[str | None, list[Conflict]]:
+def _choices(conflicts: list[Conflict]) -> dict[Standing | None, list[Conflict]]:
     grouped = defaultdict(list)
     for conflict in conflicts:
         grouped[conflict.choice].append(conflict)
@@ -193,4 +193,5 @@ def preview(
     )
     before, after = before_and_after(visit.services.knowledge, dossier, request)
     lines = {"before": before.fragment.split("\n"), "after": after.fragment.split("\n")}
-    return render(visit, dossier, "preview", time=after.context_time, **lines)
+    is_cut = bool(before.shown.omitted or after.shown.omitted)
+    return render(visit, dossier, "preview", is_cut=is_cut, **lines)

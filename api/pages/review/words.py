@@ -33,7 +33,14 @@ class Words:
     def name(self, id: str) -> str:
         book = self.book_of(id)
         entry = book.known(id) if book else None
-        return entry.title if isinstance(entry, Instrument) else id
+        if isinstance(entry, Instrument):
+            return entry.title
+        source = entry and entry.source
+        return (
+            f"{source.document} {source.article}"
+            if source and source.document and source.article
+            else id
+        )
 
     def zone(self) -> str:
         key, _ = self._domain.zone.key, self._visit._
