@@ -35,14 +35,10 @@ def isolated(work: Callable[[], T], seconds: float, mb: int, check: Callable[[],
         while not receiver.poll(_POLL_SECONDS):
             check()
             if time.monotonic() > deadline:
-                raise TooLarge(
-                    f"reading the file took over {seconds:g} s; split it, or raise INFORCE_READ_SECONDS"
-                )
+                raise _over(f"{seconds:g} s", "INFORCE_READ_SECONDS")
             with suppress(psutil.NoSuchProcess):
                 if child.memory_info().rss > ceiling:
-                    raise TooLarge(
-                        f"reading the file took over {mb:,} MB; split it, or raise INFORCE_READ_MB"
-                    )
+                    raise _over(f"{mb:,} MB of memory", "INFORCE_READ_MB")
         outcome: T | InForceError = receiver.recv()
     except (EOFError, OSError):
         raise Invalid("the file crashed its reader; save it again, or in another format") from None
@@ -53,6 +49,10 @@ def isolated(work: Callable[[], T], seconds: float, mb: int, check: Callable[[],
     if isinstance(outcome, InForceError):
         raise outcome
     return outcome
+
+
+def _over(limit: str, setting: str) -> TooLarge:
+    return TooLarge(f"reading the file took over {limit}; split it, or raise {setting}")
 
 
 def _serve(work: Callable[[], object], sender: Connection, seconds: float) -> NoReturn:
