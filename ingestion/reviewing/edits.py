@@ -14,7 +14,7 @@ from ingestion.reviewing.dossier import Dossier
 from rules.errors import Conflict, Invalid
 from rules.model import MAX_RULES, ChangeSet, Entry, Id, Model, Rule, RuleType, Scope, Text
 from rules.moments import Moment
-from rules.scopes import boxes_of
+from rules.scopes import boxes_of, with_codes
 
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
@@ -118,6 +118,7 @@ def _revised(dossier: Dossier, changes: ChangeSet, edit: Revise) -> ChangeSet:
         fields["effective_from"] = MISSING
     if "scope" in fields:
         boxes_of(fields["scope"], dossier.domain)  # A mistyped name is refused, with the nearest.
+        fields["scope"] = with_codes(fields["scope"], dossier.domain)
     entries = _entries(changes, edit.ids)
     for entry in entries:
         if unknown := fields.keys() - type(entry).model_fields.keys():
