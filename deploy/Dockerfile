@@ -10,6 +10,7 @@ RUN python -m venv /opt/inforce \
 
 FROM python:3.11-slim-bookworm
 ARG LIBRARIES=""
+# hadolint ignore=DL3008
 RUN if [ -n "$LIBRARIES" ]; then \
         apt-get update && apt-get install -y --no-install-recommends $LIBRARIES \
         && rm -rf /var/lib/apt/lists/*; \

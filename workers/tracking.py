@@ -14,7 +14,8 @@ _log = logging.getLogger(__name__)
 
 
 def headers() -> dict[str, str]:
-    return {_HEADER: id} if (id := request_id()) else {}
+    current = request_id()
+    return {_HEADER: current} if current else {}
 
 
 def about(task: str, arguments: Sequence[object]) -> dict[str, str]:

@@ -2,10 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from functools import partial
 from itertools import accumulate
-from typing import get_args
+from typing import Any, get_args
 
 from prometheus_client.core import (
     CounterMetricFamily,
@@ -39,7 +39,8 @@ class Metrics(Collector):
         """What a store doesn't tell in time is left out, and never given as zero."""
         redis = self._redis.start()
         asked = {name: probe.start() for name, probe in self._stores.items()}
-        done, _ = wait([redis, *asked.values()], _PATIENCE_SECONDS)  # type: ignore[misc]
+        attempts: list[Future[Any]] = [redis, *asked.values()]
+        done, _ = wait(attempts, _PATIENCE_SECONDS)
         answered = {attempt for attempt in done if not attempt.exception()}
         stores = {name: attempt.result() for name, attempt in asked.items() if attempt in answered}
         figures = self._board.everyones()

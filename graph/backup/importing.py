@@ -46,15 +46,19 @@ class Source:
     passphrase: str | None
     progress: Progress
 
-    def records(self, doing: str) -> Iterator[Record]:
-        size = self.file.seek(0, os.SEEK_END)
-        for record in read_archive(self.file, self.passphrase):
+    def records(self, count: int) -> Iterator[Record]:
+        for done, record in enumerate(read_archive(self.file, self.passphrase), 1):
             yield record
-            self.progress(doing, self.file.tell(), size)
+            self.progress("Importing", done, count)
 
 
-def check(source: Source) -> Header:
-    headers = [record for record in source.records("Checking") if isinstance(record, Header)]
+def check(source: Source) -> tuple[Header, int]:
+    """The archive's header, and how many records it has."""
+    size, headers, count = source.file.seek(0, os.SEEK_END), [], 0
+    for record in read_archive(source.file, source.passphrase):
+        headers += [record] if isinstance(record, Header) else []
+        count += 1
+        source.progress("Checking", source.file.tell(), size)
     if len(headers) != 1:
         raise Invalid("the archive is damaged: it has no single header")
     if newer := set(headers[0].schema) - migrations().keys():
@@ -62,12 +66,12 @@ def check(source: Source) -> Header:
             f"the archive comes from InForce {headers[0].release}, with schema {max(newer)}, "
             "which this InForce doesn't know; upgrade InForce"
         )
-    return headers[0]
+    return headers[0], count
 
 
 def restore(stores: Stores, source: Source, chosen: Sequence[str], *, with_keys: bool) -> Restored:
     """The chosen domains, or all. Those of one store appear together, at the very end."""
-    header = check(source)
+    header, count = check(source)
     if absent := [name for name in chosen if name not in header.revisions]:
         raise NotFound(f"the archive holds {', '.join(header.revisions)}, not {', '.join(absent)}")
     names = [name for name in header.revisions if not chosen or name in chosen]
@@ -76,7 +80,7 @@ def restore(stores: Stores, source: Source, chosen: Sequence[str], *, with_keys:
         placed[stores.of(name)].append(name)
     loads = _prepare(placed)
     principals, load = Principals([], []), None
-    for record in source.records("Importing"):
+    for record in source.records(count):
         match record:
             case DomainStart():
                 if load := loads.get(record.name):

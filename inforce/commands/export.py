@@ -60,7 +60,8 @@ def _whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
         if sys.stdout.isatty():
             raise Invalid("an archive is binary; send it to a file or a pipe")
         yield sys.stdout.buffer
-        return sys.stdout.buffer.flush()
+        sys.stdout.buffer.flush()
+        return
     if path.exists():
         raise Conflict(f"{path} exists, and an export never overwrites a file")
     with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as partial:

@@ -32,7 +32,7 @@ def command(
         passphrase = operating.passphrase(confirm=False) if is_encrypted(archive) else None
         source = Source(archive, passphrase, operating.ProgressLines())
         if only_check:
-            header = check(source)
+            header, _ = check(source)
             click.echo(f"The archive is whole. It was made at {header.made_at:%Y-%m-%d %H:%M} UTC.")
             _list("It holds", header.revisions)
             return

@@ -59,6 +59,9 @@ def populate(api, database, name=None):
     domain.context("2024-06-01", CASES[1], reference="claim-1", query="免赔额")
     ok(domain.get("/audit/requests"))
     ok(domain.post("/health/reports"), 201)
+    for city in ("北京", "上海"):
+        ok(domain.put("/users/u1/facts/city", {"value": city}))
+    ok(domain.post("/users/u1/sessions/s1/turns", {"role": "user", "text": "电池起火了"}), 202)
     return domain
 
 
