@@ -1,6 +1,8 @@
 """Runs the application under uvicorn."""
 
+import gc
 import os
+import sys
 from tempfile import TemporaryDirectory
 
 import uvicorn
@@ -11,6 +13,8 @@ from api.runtime import ApiSettings
 from graph.logs import start_logging
 from graph.settings import from_environment
 from graph.vitals import refuse_newer_stores
+
+_SWITCH_SECONDS = 0.0002
 
 
 def serve(host: str, port: int, processes: int) -> None:
@@ -29,7 +33,11 @@ def application() -> ASGIApp:
     from api.app import create_app
 
     start_logging()
-    return create_app()
+    app = create_app()
+    # An approval in a thread must hand the interpreter back to agents sooner than every 5 ms.
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # Full collections need not walk all that was imported.
+    return app
 
 
 def _run(host: str, port: int, processes: int) -> None:
