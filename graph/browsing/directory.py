@@ -99,10 +99,10 @@ class Directory:
                 self.rules = [line for line in lines if line.type != "Instrument"]
                 self.instruments = [line for line in lines if line.type == "Instrument"]
 
-    def own_boxes(self, line: Line) -> Boxes:
-        if line.scope not in self._boxes:
-            self._boxes[line.scope] = boxes_of(_SCOPE.validate_json(line.scope), self.domain)
-        return self._boxes[line.scope]
+    def boxes(self, scope: bytes) -> Boxes:
+        if scope not in self._boxes:
+            self._boxes[scope] = boxes_of(_SCOPE.validate_json(scope), self.domain)
+        return self._boxes[scope]
 
     def kinds(self, lines: list[Line]) -> list[Hashable]:
         """Lines of one kind have one status, in any case that their own scopes admit."""

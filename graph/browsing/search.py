@@ -1,6 +1,7 @@
 """Finding rules by their words, their origin, their status on a day and their scope."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 from itertools import islice
 from typing import Literal
 
@@ -112,6 +113,11 @@ def _by_status(
 ) -> Iterator[Line]:
     resolver = Resolver(cases)
     fits: dict[Hashable, bool] = {}
+
+    @cache
+    def within(scope: bytes) -> bool:
+        return admits(directory.boxes(scope), resolver)
+
     for start in range(0, len(lines), _BATCH):
         batch = lines[start : start + _BATCH]
         kinds = directory.kinds(batch)
@@ -120,7 +126,7 @@ def _by_status(
             status = life.status(cases)
             fits[kind] = status == search.status if search.status else status is not None
         for kind, line in zip(kinds, batch, strict=True):
-            if fits[kind] and (not search.scope or admits(directory.own_boxes(line), resolver)):
+            if fits[kind] and (not search.scope or within(line.scope)):
                 yield line
 
 
