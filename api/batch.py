@@ -1,5 +1,7 @@
 """Several context requests, answered from one revision."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field, ValidationError
@@ -10,8 +12,8 @@ from api.problems import Problem, problem
 from api.runtime import Runtime
 from graph.access import Principal
 from graph.context.request import ContextRequest, Revision
-from graph.pinning import as_at
-from rules.errors import InForceError, Invalid, TooLarge
+from graph.knowledge import Knowledge
+from rules.errors import InForceError, Invalid, TooLarge, Unavailable
 from rules.model import Model
 from rules.validation import described
 
@@ -38,7 +40,7 @@ class BatchAnswer(Model):
 
 def ask_each(runtime: Runtime, caller: Principal, domain: str, batch: Batch) -> bytes:
     """A `BatchAnswer` as JSON. The caller's access to the domain has been checked."""
-    revision = as_at(runtime.knowledge.latest(domain), batch.revision).revision
+    revision, stale = _view(runtime.knowledge, domain, batch)
     results, tokens = [], 0
     for item in batch.requests:
         try:
@@ -50,8 +52,17 @@ def ask_each(runtime: Runtime, caller: Principal, domain: str, batch: Batch) -> 
             results.append(b'{"problem":%b}' % bytes(problem(error).body))
         else:
             tokens += answer.tokens
-            results.append(b'{"answer":%b}' % answer.json())
+            results.append(b'{"answer":%b}' % replace(answer, stale=stale).json())
     return b'{"revision":%d,"results":[%b]}' % (revision, b",".join(results))
+
+
+def _view(knowledge: Knowledge, domain: str, batch: Batch) -> tuple[int, bool]:
+    _, revision, stale = knowledge.view(domain, ContextRequest(revision=batch.revision))
+    floors = [item.get("min_revision") for item in batch.requests if isinstance(item, dict)]
+    if batch.revision is None and any(isinstance(n, int) and n > revision for n in floors):
+        with suppress(Unavailable):  # Then only the requests that need more fail.
+            return knowledge.latest(domain).revision, False
+    return revision, stale
 
 
 def _pinned(item: object, revision: int) -> ContextRequest:

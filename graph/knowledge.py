@@ -57,7 +57,7 @@ class Knowledge:
 
         `held_back` tokens of the budget are left for the caller to append.
         """
-        watched, revision, stale = self._view(name, request, may_block=may_block)
+        watched, revision, stale = self.view(name, request, may_block=may_block)
         head, resident = watched.head, watched.resident
         domain = head.domain
         context_time, cases = cases_asked(domain, request)
@@ -77,7 +77,7 @@ class Knowledge:
         )
 
     def explain(self, name: str, request: ExplainRequest) -> Explanation:
-        watched, revision, _ = self._view(name, request, may_block=True)
+        watched, revision, _ = self.view(name, request, may_block=True)
         domain = watched.head.domain
         _, cases = cases_asked(domain, request)
         book = load_rulebook(watched.database, domain, revision, [request.rule])
@@ -90,8 +90,8 @@ class Knowledge:
             )
         return explain(book, rule, cases)
 
-    def _view(
-        self, name: str, request: ContextRequest, *, may_block: bool
+    def view(
+        self, name: str, request: ContextRequest, *, may_block: bool = True
     ) -> tuple[Watched, int, bool]:
         """The one revision that a request is answered from, and whether it may be out of date."""
         watched = self.watch.domains.get(name)
