@@ -1,0 +1,61 @@
+"""Signing in through the organisation's identity provider."""
+
+import secrets
+from functools import cache
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
+
+from anyio import to_thread
+from fastapi import Response
+from fastapi.responses import RedirectResponse
+
+from api.pages.shell import Anyone, page_router
+from api.pages.shell.visit import HOME, Visit
+from graph import people
+from graph.settings import from_environment
+
+if TYPE_CHECKING:
+    from api.identity import Provider
+
+router = page_router("/oidc")
+
+_COOKIE = "inforce_oidc"
+_SECONDS_TO_SIGN_IN = 600
+
+
+@router.get("/start")
+async def start(visit: Anyone, next: str = HOME) -> Response:
+    secret = secrets.token_urlsafe(32)
+    response = RedirectResponse(await _provider().sign_in_url(secret, _back_to(visit)), 303)
+    response.set_cookie(
+        _COOKIE,
+        f"{secret}.{quote(next[:300], safe='')}",
+        _SECONDS_TO_SIGN_IN,
+        path=router.prefix,
+        secure=_back_to(visit).startswith("https:"),
+        httponly=True,
+    )
+    return response
+
+
+@router.get("/callback")
+async def finish(visit: Anyone) -> Response:
+    secret, _, next = visit.request.cookies.get(_COOKIE, "").partition(".")
+    claims = await _provider().claims(secret, _back_to(visit), visit.request.query_params)
+    identity = claims["iss"], claims["sub"], _provider().grant(claims)
+    person = await to_thread.run_sync(people.admit, visit.services.stores.home, *identity)
+    response = await to_thread.run_sync(visit.sign_in, person, unquote(next))
+    response.delete_cookie(_COOKIE, router.prefix)
+    return response
+
+
+@cache
+def _provider() -> "Provider":
+    from api.identity import OidcSettings, Provider  # Most installations never need its library.
+
+    return Provider(from_environment(OidcSettings))
+
+
+def _back_to(visit: Visit) -> str:
+    here = visit.request.url.replace(path=f"{router.prefix}/callback", query="")
+    return _provider().settings.redirect_url or str(here)
