@@ -1,27 +1,72 @@
-"""Limits on the size of a request's body, enforced as it arrives."""
+"""Limits on a request's body, enforced as it arrives and so before anything parses it."""
 
+import re
+from typing import Self
+
+from pydantic import ModelWrapValidatorHandler, ValidationError, model_validator
 from starlette.datastructures import MutableHeaders
 from starlette.types import Message, Receive, Scope
 
 from ingestion.reading import MAX_BYTES as MAX_UPLOAD
-from rules.errors import TooLarge
+from rules.errors import Invalid, TooLarge
+from rules.model import Model
 
 MAX_BODY = 1 << 20
 MAX_DRAFT = 32 << 20
 _FORM_OVERHEAD = 1 << 16
-_DOMAINS = "/v1/domains/"
+MAX_ITEMS = 100_000
+MAX_DRAFT_ITEMS = 1_000_000
+_MOST_MISTAKES = 10_000
+_DRAFT_OR_DOMAIN = re.compile(r"/v1/domains/[^/]+(/drafts(/[^/]+)?)?")
+_TAKES_FILES = re.compile(r"/app/.*|/v1/domains/[^/]+/(documents|users/.+/import)")
+
+
+class Bulky(Model):
+    """A body that may hold `MAX_DRAFT_ITEMS`. To word a mistake in each would take a gigabyte."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _few_mistakes(cls, data: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        try:
+            return validate(data)
+        except ValidationError as error:
+            if (count := error.error_count()) <= _MOST_MISTAKES:
+                raise
+        raise Invalid(f"it has {count:,} mistakes; send a small part of it to see them")
+
+
+class ItemCount:
+    """Counts JSON's brackets and commas. Parsed, `{},` takes twenty times its size."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._in_string = False
+        self._open_escape = b""
+
+    def add(self, chunk: bytes) -> int:
+        text = (self._open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
+        self._open_escape = b"\\" if text.endswith(b"\\") else b""
+        pieces = text.split(b'"')
+        # In UTF-16, which has zero bytes, a quote's byte may be half of another letter.
+        outside = chunk if b"\0" in chunk else b"".join(pieces[self._in_string :: 2])
+        self._in_string ^= len(pieces) % 2 == 0
+        self._count += sum(map(outside.count, b"[{,"))
+        return self._count
 
 
 def assume_json(scope: Scope) -> None:
     """`curl -d` calls its body a form. With a bearer key there is no cross-site risk in this."""
     headers = MutableHeaders(scope=scope)
-    if not _is_upload(headers):
+    if not _is_upload(scope["path"], headers):
         headers["content-type"] = "application/json"
 
 
 def limited(scope: Scope, receive: Receive) -> Receive:
     headers = MutableHeaders(scope=scope)
-    limit, seen = _limit(scope["path"], headers), 0
+    path, seen, items = scope["path"], 0, ItemCount()
+    limit = _limit(path, headers)
+    most_items = MAX_DRAFT_ITEMS if _DRAFT_OR_DOMAIN.fullmatch(path) else MAX_ITEMS
+    is_json = "json" in headers.get("content-type", "").partition(";")[0].lower()
 
     def check(size: int) -> None:
         if size > limit:
@@ -30,8 +75,10 @@ def limited(scope: Scope, receive: Receive) -> Receive:
     async def counting() -> Message:
         nonlocal seen
         message = await receive()
-        seen += len(message.get("body", b""))
+        seen += len(chunk := message.get("body", b""))
         check(seen)
+        if is_json and items.add(chunk) > most_items:
+            raise TooLarge(f"the body is over the limit of {most_items:,} JSON values")
         return message
 
     check(int(headers.get("content-length", 0)))
@@ -47,12 +94,13 @@ def replaying(first: Message, receive: Receive) -> Receive:
     return replay
 
 
-def _is_upload(headers: MutableHeaders) -> bool:
-    return headers.get("content-type", "").lower().startswith("multipart/")
+def _is_upload(path: str, headers: MutableHeaders) -> bool:
+    is_form = headers.get("content-type", "").lower().startswith("multipart/")
+    return is_form and bool(_TAKES_FILES.fullmatch(path))
 
 
 def _limit(path: str, headers: MutableHeaders) -> int:
-    if _is_upload(headers) and not path.endswith("/context"):
+    if _is_upload(path, headers):
         return MAX_UPLOAD + _FORM_OVERHEAD
-    is_domain = path.startswith(_DOMAINS) and path.count("/") == _DOMAINS.count("/")
-    return MAX_DRAFT if is_domain or "/drafts" in path or path.endswith("/messages") else MAX_BODY
+    is_large = _DRAFT_OR_DOMAIN.fullmatch(path) or "/drafts" in path or path.endswith("/messages")
+    return MAX_DRAFT if is_large else MAX_BODY
