@@ -8,6 +8,7 @@ from ingestion.checks.text import Text
 from ingestion.extraction import Article, Extraction
 from ingestion.sources import Source
 from rules.findings import Finding, error, warning
+from rules.model import Rule
 from rules.proposal import Proposal
 
 THE_SOURCE = "source"
@@ -36,6 +37,18 @@ class Comparison:
     def articles(self) -> dict[str, list[Article]]:
         """By rule, those that it was drafted from."""
         return {rule.id: self.text.articles_of(rule) for rule in self.proposal.changes.rules}
+
+    def replaced_by(self, rule: Rule) -> list[Rule]:
+        """The approved rules that it repeals. An amendment of a few words keeps their figures."""
+        return self._replaced.get(rule.id, [])
+
+    @cached_property
+    def _replaced(self) -> dict[str, list[Rule]]:
+        replaced: dict[str, list[Rule]] = {}
+        for repeal in self.proposal.changes.repeals:
+            if isinstance(old := self.proposal.before.entries.get(repeal.rule), Rule):
+                replaced.setdefault(repeal.by, []).append(old)
+        return replaced
 
     def contradiction(self, code: str, place: str, message: str, advice: str) -> Finding:
         """An error, until a person says why the text was misread or no longer holds."""

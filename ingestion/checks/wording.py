@@ -52,17 +52,18 @@ def figures_are_in_the_article(both: Comparison) -> Findings:
             continue
         figures = dict.fromkeys(figures_in(rule.text))
         strange = [each for each in figures if not _is_own(each, articles, both)]
-        borrowed = dict.fromkeys(each for each in strange if _is_near(each, articles, both))
+        carried = {each.value for old in both.replaced_by(rule) for each in figures_in(old.text)}
+        borrowed = dict.fromkeys(
+            each for each in strange if each.value in carried or _is_near(each, articles, both)
+        )
         where = articles[0].number if articles else "the document"
         if invented := [each for each in strange if each not in borrowed]:
             message = f"{rule.id} says {_listed(invented)}, which {where} doesn't."
             advice = "Use only the amounts, percentages, periods and dates that it gives."
             yield both.contradiction("figure_not_in_source", rule.id, message, advice)
         if borrowed:
-            message = (
-                f"{rule.id} says {_listed(borrowed)}, which is in the text but not in {where}."
-            )
-            advice = "Check that it comes from a provision that the article refers to."
+            message = f"{rule.id} says {_listed(borrowed)}, which is not in {where} itself."
+            advice = "Check that it comes from a provision that the article cites or amends."
             yield warning("figure_elsewhere", rule.id, message, advice)
 
 

@@ -234,3 +234,12 @@ def test_a_document_that_rewrites_approved_rules(box, upload):
     draft = upload()
     draft.changes["withdraw"] = ["other"]
     assert draft.found() == ["warning rewrites_approved"]
+
+
+def test_an_amended_article_may_keep_the_figures_of_the_rule_that_it_replaces(draft, box):
+    old = {"id": "old", "type": "PolicyRule", "text": "利率为3%。", "effective_from": "2020-01-01"}
+    box.commit({"rules": [old]})
+    draft.rules[3]["text"] = "未按第三条核定的，应当按3%支付利息。"
+    assert draft.found() == ["error figure_not_in_source"]
+    draft.changes["repeals"] = [{"rule": "old", "by": draft.rules[3]["id"]}]
+    assert draft.found() == ["warning figure_elsewhere"]
