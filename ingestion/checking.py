@@ -18,6 +18,9 @@ from rules.model import MAX_RULES, ChangeSet, Rule
 from rules.moments import span, ticks
 from rules.proposal import Proposal, in_codes
 
+DRAFTER = "drafter"
+"""The id under which InForce's own edits of a draft are logged."""
+
 
 def checked(reader: Reader, head: Head, draft: Draft) -> Draft:
     """`draft` with its findings and digest as of `head`."""
@@ -83,7 +86,7 @@ def _against_source(both: Comparison, has_footprints: bool) -> Iterator[Finding]
 
 def _is_edited(draft: Draft) -> bool:
     """By a person. The drafter edits too, when another version of the text is approved."""
-    return any(stamp.by.id != "drafter" for stamp in draft.edits)
+    return any(stamp.by.id != DRAFTER for stamp in draft.edits)
 
 
 def _rule_count(changes: ChangeSet) -> int:

@@ -16,7 +16,7 @@ from graph.store.drafts import Draft, DraftSummary, Notes, Status
 from graph.store.log import Approval, Confirmation
 from graph.store.rulebooks import load_proposal
 from graph.store.stores import Stores
-from ingestion.checking import checked
+from ingestion.checking import DRAFTER, checked
 from ingestion.drafting.succession import with_succession
 from rules.checks import check
 from rules.errors import Conflict, Forbidden, Invalid
@@ -176,7 +176,7 @@ def _with_succession(reader: Reader, head: Head, draft: Draft) -> Draft:
     new = with_succession(reader, head, draft)
     if new.changes.repeals == draft.changes.repeals:
         return new
-    stamp = Stamp(by=Actor(id="drafter", name=f"{draft.drafter} drafter"), at=datetime.now(UTC))
+    stamp = Stamp(by=Actor(id=DRAFTER, name=f"{draft.drafter} drafter"), at=datetime.now(UTC))
     return new.model_copy(update={"edits": [*draft.edits, stamp]})
 
 

@@ -40,5 +40,15 @@ class Footprint(Struct, frozen=True, order=True, array_like=True, gc=False):
             return NOWHERE
         return Footprint(self.starts, ends, self.boxes, tuple(m for m in near if m.starts < ends))
 
+    def less(self, other: "Footprint") -> "Footprint":
+        """Matches the cases that this does and `other` doesn't."""
+        if self == other:
+            return NOWHERE
+        return Footprint(self.starts, self.ends, self.boxes, (*self.masks, other))
+
+    def turns(self) -> set[int]:
+        """Between two of these moments, nothing changes."""
+        return {self.starts, self.ends}.union(*(mask.turns() for mask in self.masks))
+
 
 NOWHERE = Footprint(NEVER, NEVER, ())

@@ -22,7 +22,7 @@ class Shift(NamedTuple):
 
 
 def shift_between(before: Footprint, after: Footprint, cases: Cases) -> Shift | None:
-    lost, gained = _less(before, after), _less(after, before)
+    lost, gained = before.less(after), after.less(before)
     first_loss, first_gain = first_match(lost, cases), first_match(gained, cases)
     at = min(first_loss, first_gain)
     if at == NEVER:
@@ -40,7 +40,7 @@ def shift_between(before: Footprint, after: Footprint, cases: Cases) -> Shift | 
 def shifts_within(footprint: Footprint, cases: Cases) -> Iterator[Shift]:
     """What the passing of the cases' time does to one footprint, in order."""
     start, stop = cases[TIME]
-    for turn in sorted(turn for turn in _turns(footprint) if start <= turn < stop):
+    for turn in sorted(turn for turn in footprint.turns() if start <= turn < stop):
         just_before = _frozen(footprint, turn - 1)
         if shift := shift_between(just_before, footprint, cases | {TIME: (turn, turn + 1)}):
             yield shift
@@ -49,21 +49,12 @@ def shifts_within(footprint: Footprint, cases: Cases) -> Iterator[Shift]:
 def first_match(footprint: Footprint, cases: Cases) -> int:
     """The first moment at which it matches any of the cases, or `NEVER`."""
     start, stop = cases[TIME]
-    moments = [start, *sorted(turn for turn in _turns(footprint) if start < turn < stop)]
+    moments = [start, *sorted(turn for turn in footprint.turns() if start < turn < stop)]
     return next((at for at in moments if needs_at(footprint, cases, at) is not None), NEVER)
 
 
 def needs_at(footprint: Footprint, cases: Cases, at: int) -> Needs | None:
     return Resolver(cases | {TIME: (at, at + 1)}).needs(footprint)
-
-
-def _less(footprint: Footprint, other: Footprint) -> Footprint:
-    return Footprint(footprint.starts, footprint.ends, footprint.boxes, (*footprint.masks, other))
-
-
-def _turns(footprint: Footprint) -> set[int]:
-    """Between two of these moments, nothing changes."""
-    return {footprint.starts, footprint.ends}.union(*map(_turns, footprint.masks))
 
 
 def _frozen(footprint: Footprint, at: int) -> Footprint:

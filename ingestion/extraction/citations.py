@@ -12,7 +12,7 @@ _NEXT_EU_ACT = re.compile(
 _ORDERS = re.compile(r"(?:Executive Orders?|E\.O\.) (?:No\. )?(\d{4,5}(?:(?:,|,? and) \d{4,5}\b)*)")
 _KINDS = (
     "Act|Regulations?|Order|Rules|By-?[Ll]aws?|Determination|Ordinance|Code|Instrument|Scheme"
-    "|Policy|Standard|Declaration|Directions?|Law|Measure|Guidelines?|Procedures?|Notice"
+    "|Policy|Standard|Declaration|Directions?|Law|Measures?|Guidelines?|Procedures?|Notice"
 )
 _WORD = r"(?:[A-Z][\w’'&-]*,?|\([^()]{1,120}\)|and|of|for|the|on|to|in|from|etc\.?|\d{1,3})"
 _SHORT_TITLE = re.compile(

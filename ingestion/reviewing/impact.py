@@ -1,7 +1,6 @@
 """What approving a draft would do to each rule: the difference between its two footprints."""
 
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from typing import Literal, get_args
@@ -11,7 +10,7 @@ from pydantic import Field
 from graph.index.cards import card_of
 from rules.cases import cases_of
 from rules.domain import Domain
-from rules.footprint import NOWHERE, Footprint
+from rules.footprint import Footprint
 from rules.model import Model, Rule, Scope
 from rules.moments import NEVER, spell
 from rules.proposal import Proposal
@@ -87,7 +86,7 @@ class _Comparison:
     def effect(self, id: str) -> Effect | None:
         before, after = self._before, self._after
         old, new = before.footprint(id), self._footprints[id]
-        lost, gained = self._extent(_less(old, new)), self._extent(_less(new, old))
+        lost, gained = self._extent(old.less(new)), self._extent(new.less(old))
         reworded = self._is_reworded(id)
         kind = self._kind(old, new, lost, gained)
         if kind is None:
@@ -163,24 +162,12 @@ def _masks(book: Rulebook, id: str) -> _Masks:
     return {key: where for key, where in masks.items() if key[2].meets(book.reach(id))}
 
 
-def _less(footprint: Footprint, other: Footprint) -> Footprint:
-    if footprint == other:
-        return NOWHERE
-    return Footprint(footprint.starts, footprint.ends, footprint.boxes, (*footprint.masks, other))
-
-
 def _extent(footprint: Footprint, domain: Domain) -> Stretch | None:
     """From the first moment at which it matches some case to the end of the last."""
 
     def matches(stretch: Stretch) -> bool:
         return Resolver(cases_of(domain, {}, stretch)).needs(footprint) is not None
 
-    stretches = list(pairwise(sorted(set(_turning_points(footprint)))))
+    stretches = list(pairwise(sorted(footprint.turns())))
     first = next(filter(matches, stretches), None)
     return first and (first[0], next(filter(matches, reversed(stretches)))[1])
-
-
-def _turning_points(footprint: Footprint) -> Iterator[int]:
-    yield from (footprint.starts, footprint.ends)
-    for mask in footprint.masks:
-        yield from _turning_points(mask)
