@@ -1,15 +1,32 @@
 """Where the stores are, and how much of them a process may hold."""
 
-from typing import TypeVar
+import re
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from rules.errors import Invalid
 
 
+def _is_neo4j(uri: str) -> str:
+    if not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://[^/@\s]+/?(\?\S*)?", uri):
+        raise Invalid("write it as bolt://HOST:PORT or neo4j+s://HOST, with no user or password")
+    return uri
+
+
+def _is_redis(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("redis://", "rediss://")):
+        raise Invalid("write it as redis://:PASSWORD@HOST:PORT/0, or with rediss://")
+    return url
+
+
+Neo4jUri = Annotated[str, AfterValidator(_is_neo4j)]
+RedisUrl = Annotated[SecretStr, AfterValidator(_is_redis)]
+
+
 class Address(BaseModel, frozen=True):
-    uri: str
+    uri: Neo4jUri
     user: str = "neo4j"
     password: SecretStr
 
@@ -19,10 +36,10 @@ class GraphSettings(BaseSettings):
         env_prefix="INFORCE_", env_ignore_empty=True, hide_input_in_errors=True
     )
 
-    neo4j_uri: str
+    neo4j_uri: Neo4jUri
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr
-    redis_url: SecretStr
+    redis_url: RedisUrl
     domain_stores: dict[str, Address] = {}
     """Domains that have a Neo4j of their own."""
     resident_mb: int = Field(2048, ge=0)

@@ -4,7 +4,9 @@ MATCH (d:Domain {name: name})
 RETURN name, d.revision AS revision, d.version AS version;
 
 // name: names
-MATCH (d:Domain) WHERE d.name IS NOT NULL RETURN d.name AS name ORDER BY name;
+// A domain that is being imported has no revision yet.
+MATCH (d:Domain) WHERE d.name IS NOT NULL AND d.revision IS NOT NULL
+RETURN d.name AS name ORDER BY name;
 
 // name: settle
 // A reader can see the start of a commit before its end. The commit holds the lock on its new
