@@ -31,15 +31,14 @@ class Embedder:
             str(Path(name, file)) if Path(name).is_dir() else hf_hub_download(name, file)
             for file in _FILES
         )
-        self._tokenizer = Tokenizer.from_file(tokenizer)
+        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Requests and workers already share out the cores.
         self._session = onnxruntime.InferenceSession(model, options)
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def vector(self, text: str) -> list[float]:
-        encoding = self._tokenizer.encode(text[: 8 * _MOST_TOKENS])
-        real = [id for id, used in zip(encoding.ids, encoding.attention_mask, strict=True) if used]
+        real = list(self._tokenizer.encode(text[: 8 * _MOST_TOKENS], padding=None).ids)
         ids = np.array([real[:-1][: _MOST_TOKENS - 1] + real[-1:]], np.int64)
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         states = self._session.run(None, {name: given[name] for name in self._inputs})[0]

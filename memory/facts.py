@@ -40,6 +40,8 @@ def state(ledger: Ledger, claim: Claim, turn: Item | None) -> Item:
     line = _lines(versions).get((new.slot, new.audience), [])
     if line and line[-1].state in OPEN:
         last = line[-1]
+        if last.hard and new.state == "mentioned":
+            return last  # A passing remark never lifts a hard constraint.
         if claim.hard is None and last.hard and last.kind == new.kind:
             new = replace(new, hard=True, confidence=claim.confidence or last.confidence)
         if (last.gist, last.kind, last.hard) == (new.gist, new.kind, new.hard):

@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import chain
 
 from graph.ranking.terms import fold, is_chinese, tokens
 from memory.items import ENDED, Item
 from memory.language.acts import plain
 
 _READ = 4_000
+_FILED_BY = 4
 _NUMBER = re.compile(r"\d[\d,]{2,}(?:\.\d+)?")
 
 
@@ -26,7 +27,7 @@ class Outdated:
             self._ended.pop(fact.id, None)
             return
         self._ended[fact.id] = fact
-        starts = [tuple(tokens(fold(phrase))[:2]) for phrase in _phrases(fact)]
+        starts = [tuple(tokens(fold(phrase))[:_FILED_BY]) for phrase in _phrases(fact)]
         for key in filter(None, (*starts, fact.turn, fact.ended_by)):
             self._ids[key].add(fact.id)
 
@@ -57,8 +58,10 @@ class Outdated:
 
     def _suspects(self, text: str, turn: str | None) -> list[Item]:
         words = tokens(fold(text))
-        keys = {turn, *zip(words), *pairwise(words)}
-        ids = {id for key in keys if key for id in self._ids.get(key, ())}
+        shifted = [words[start:] for start in range(_FILED_BY)]
+        runs = (zip(*shifted[:length], strict=False) for length in range(1, _FILED_BY + 1))
+        keys = self._ids.keys() & {turn, *chain.from_iterable(runs)}
+        ids = {id for key in keys for id in self._ids[key]}
         return [self._ended[id] for id in sorted(ids) if id in self._ended]
 
     def _stands_again(self, fact: Item) -> bool:
@@ -74,7 +77,8 @@ class Outdated:
             pattern = _pattern(phrase)
             is_near = item.turn in (fact.turn, fact.ended_by) or item.session == fact.session
             is_kept = any(pattern.search(str(now.value)) for now in current)
-            if (is_near or _is_telling(phrase)) and not is_kept:
+            travels = fact.reach != "conversation" and _is_telling(phrase)
+            if (is_near or travels) and not is_kept:
                 text = pattern.sub(mark, text)
         return text
 
@@ -90,10 +94,12 @@ def _could_repeat(item: Item, fact: Item) -> bool:
 
 
 def _phrases(fact: Item) -> Iterator[str]:
-    value = plain(str(fact.value))
-    yield from filter(None, (fact.quote, value))
-    if len(value) <= 20:
-        yield from _NUMBER.findall(value)
+    phrases = list(filter(None, (fact.quote, plain(str(fact.value)))))
+    yield from phrases
+    # The figure alone, of a short value or of an instruction's limit.
+    short = min(phrases, key=len, default="")
+    if len(short) <= 20:
+        yield from _NUMBER.findall(short)
 
 
 def _is_telling(phrase: str) -> bool:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from graph.ranking import Selection, TextIndex, Wording
 from memory.items import HOUR, Act, Item, anchor_id
 from memory.language.references import Reference
+from memory.language.tags import tags
 from memory.language.terms import aliases
 from memory.outdated import Outdated
 
@@ -28,6 +29,8 @@ _GONE = -1
 _ACTS = {act: number for number, act in enumerate((None, *get_args(Act)))}
 _INDEXED = 2_000
 _SLICE = 256
+_LARGE = 5_000
+_TAIL = 128
 
 
 class Shelf:
@@ -46,7 +49,9 @@ class Shelf:
         self._codes = {"": 0}
         self._columns = {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
         self._index = TextIndex()
-        self._selection: Selection | None = None
+        self._head: Selection | None = None
+        self._head_size = 0
+        self._tail: Selection | None = None
 
     def update(self, changed: Iterable[Item]) -> None:
         first = len(self._rows)
@@ -87,16 +92,31 @@ class Shelf:
     def scores(self, query: str) -> NDArray[np.float32]:
         if fresh := self._rows[len(self._index) :]:
             self._index.extend([_wording(item) for item in fresh])
-        if fresh or self._selection is None:
-            self._selection = self._index.select(np.arange(len(self._rows), dtype=np.int32))
-        return self._selection.scores(f"{aliases(query)};{query}")
+            self._select()
+        if self._head is None:
+            return np.zeros(0, np.float32)
+        query = f"{aliases(query, tags(query))};{query}"
+        head = self._head.scores(query)
+        return np.concatenate((head, self._tail.scores(query)[_TAIL:])) if self._tail else head
+
+    def _select(self) -> None:
+        """A large selection gets faster with use, so the newest rows are scored apart from it.
+
+        Some of its rows go with them, to show which words are common.
+        """
+        size, select = len(self._rows), self._index.select
+        if self._head_size < _LARGE or size - self._head_size > _TAIL:
+            self._head, self._tail = select(np.arange(size, dtype=np.int32)), None
+            self._head_size = size
+        else:
+            self._tail = select(np.arange(self._head_size - _TAIL, size, dtype=np.int32))
 
     def matching(self, visible: Mask, scores: NDArray[Any], *, facts: bool) -> Iterator[Item]:
         """Those that score at least a third of the best; of equals, the newest."""
         mask = visible & (self._columns["is_fact"] == facts)
         kept = scores * mask
         mask &= kept > kept.max(initial=0) / 3
-        return self._best(mask, kept)
+        yield from self._best(mask, kept)
 
     def events(self, visible: Mask, wanted: Reference) -> Iterator[Item]:
         at = self._columns["at"]
@@ -120,7 +140,7 @@ class Shelf:
             level, above = rows[merits == bar][-_SLICE:], rows[merits > bar]
             rows = np.concatenate((level, above))
         order = np.lexsort((self._columns["at"][rows], merit[rows]))[::-1][:_SLICE]
-        yield from (self._rows[row] for row in rows[order].tolist())
+        yield from map(self._rows.__getitem__, rows[order].tolist())
 
     def _add(self, item: Item) -> None:
         self.items[item.id] = item
@@ -156,4 +176,4 @@ class Shelf:
 
 def _wording(item: Item) -> Wording:
     text = " ".join((item.text[:_INDEXED], *item.entities))
-    return Wording(text, phrasings=(aliases(text),))
+    return Wording(text, phrasings=(aliases(text, item.entities),))

@@ -40,7 +40,8 @@ class Shelves:
             yield self._empty()
             return
         with self._lock:
-            held = self._held[owner] = self._held.pop(owner, None) or _Held(self._empty())
+            held = self._held.pop(owner) if owner in self._held else _Held(self._empty())
+            self._held[owner] = held
         with held.lock:
             if held.stamp != stamp:
                 self._catch_up(owner, held)

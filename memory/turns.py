@@ -6,6 +6,7 @@ from dataclasses import replace as amended
 
 from msgspec.structs import replace
 
+from graph.ranking.terms import fold
 from memory import facts
 from memory.claims import Claim
 from memory.items import OPEN, Act, Item, Reach, Role, anchor_id, clock, new_id
@@ -50,7 +51,8 @@ def record(owner: Owner, said: Said) -> Item | None:
         if turn is None:
             return None
         if turn.role == "user":
-            turn = _learn(ledger, turn, text, [old for old in earlier if old.role == "user"])
+            own = [old for old in earlier if old.role == "user"]
+            turn = _learn(ledger, turn, text, own, said.reach or "everywhere")
         ledger.save([turn])
         ledger.run("queue", id=turn.id, due=clock(), attempts=None)
     return turn
@@ -135,21 +137,23 @@ def _is_recalled(ledger: Ledger, text: str) -> bool:
     return bool(ledger.items("worded", wording=wording(text)))
 
 
-def _learn(ledger: Ledger, turn: Item, text: str, earlier: list[Item]) -> Item:
-    """`earlier` are the user's own turns, newest first."""
+def _learn(ledger: Ledger, turn: Item, text: str, earlier: list[Item], reach: Reach) -> Item:
+    """`earlier` are the user's own turns, newest first. `reach` is for claims that name none."""
     if earlier and acts.takes_back_last_turn(text):
         _undo(ledger, earlier[0], turn)
         return replace(turn, covered=True)
     claims, covered = read(text)
     if turn.act == "correct":
         claims = _corrections(ledger, text, claims, earlier)
+        if not claims:
+            _end_named_value(ledger, turn, earlier)
     elif turn.act == "retract" and not claims:
         claims = corrections.forgotten(text, _recent_facts(ledger, earlier))
     for claim in claims:
         if claim.value is None:
             facts.retract(ledger, claim.key, turn)
         else:
-            facts.state(ledger, claim, turn)
+            facts.state(ledger, amended(claim, reach=claim.reach or reach), turn)
     return replace(turn, covered=covered or None)
 
 
@@ -162,6 +166,15 @@ def _corrections(
     if not claims and re.search(r"\w\w", rest := acts.without_objection(text)):
         claims = [as_instruction(rest)]
     return [amended(claim, trigger="corrected_twice") for claim in claims]
+
+
+def _end_named_value(ledger: Ledger, turn: Item, earlier: list[Item]) -> None:
+    """Saying "Friday, not Tuesday" ends Tuesday in this conversation, fact or not."""
+    old = corrections.named_as_wrong(turn.text)
+    if source := next((said for said in earlier if old and fold(old) in fold(said.text)), None):
+        key = f"corrected:{source.id}:{turn.id}"
+        facts.state(ledger, Claim(key, old, trigger="mentioned", reach="conversation"), source)
+        facts.retract(ledger, key, turn)
 
 
 def _recent_facts(ledger: Ledger, turns: list[Item]) -> list[list[Item]]:

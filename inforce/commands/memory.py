@@ -19,7 +19,8 @@ def command() -> None:
 @connected
 def facts(client: Client, domain: str, user: str, history: bool, as_json: bool) -> None:
     """List a user's facts and prohibitions."""
-    path, found, after = route(domain, "users", user, "facts"), [], {}
+    path, found = route(domain, "users", user, "facts"), []
+    after: dict[str, str] = {}
     while True:
         page = client.call("GET", path, params={"history": history} | after)
         found += page["facts"]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from graph.ranking.terms import fold
 from memory.claims import Claim, is_vital
-from memory.items import MAX_KEY
+from memory.items import MAX_KEY, Reach, Trigger
 from memory.language.tags import PERSON, gist_of, measures
 from memory.language.terms import usual_word
 
@@ -50,21 +50,26 @@ _condition = _either(
     r"i(?:'m| am| have) (?P<it>.{3,40})", r"我(?:有|患有|是|已经)?(?P<it>.{2,12}?)了?"
 )
 _ban = _either(
-    r"(?:you (?:must|should) |i want you to )?(?:do not|don'?t|never)(?: ever)? (?P<it>.+)",
+    r"(?:i (?:want|need|asked) you (?:to )?)?(?:do not|don'?t|never|not to)(?: ever)? (?P<it>.+)",
+    r"(?:you (?:must|should|may)(?: not| never|n'?t)|i'?d rather you didn'?t) (?P<it>.+)",
     r"(?:stop (?=\w+ing\b)|avoid |no more |i (?:don'?t|do not|never) want (?:you to )?)(?P<it>.+)",
+    r"no (?!(?:problem|worr|thank|idea|need|way|wonder|rush|hurry|one|longer|luck|clue|doubt|change"
+    r"|matter|question|that|it|i)[a-z]{0,3}\b)(?P<it>[a-z][a-z-]+(?: \S+){0,4})",
     r"(?:你|我|千万|绝对|永远|一定|再也|都|也)*(?:不要|别|不许|不准|禁止|请?勿"
     r"|不得)再?(?P<it>.{2,}?)[了啊哦]?",
+)
+_ban_of_topic = _either(
+    r"(?P<topic>.{1,40}?) (?:must|should)(?: not| never|n'?t) (?P<it>.+)",
+    r"(?P<topic>.{1,15}?)(?:千万|绝对|一定|都|也)*(?<!要)"
+    r"(?:不要|不许|不准|禁止|(?<![我能])不[能得](?=出现|包含|含|使?用|提|给|透露))再?(?P<it>.{2,}?)[了啊哦]?",
 )
 _NO_BAN = re.compile(
     r"(?:worry|know|mind|think|understand|care|get (?:it|me wrong)|bother|be sorry|heard|been|seen"
     r"|you|have|remember|see|sure)\b|紧|客气|担心|着急|介意|误会|[的人处墅]|不",
     re.IGNORECASE,
 )
-_LASTING = re.compile(
-    r"\b(?:never|ever|again|any ?more|me|my|recommend\w*|suggest\w*|mention\w*|offer\w*)\b"
-    r"|永远|再|绝对|千万|禁止|给我|我的|跟我|向我|叫我|推荐|提",
-    re.IGNORECASE,
-)
+_IN_HAND = re.compile(r"\b(?:it|this|that|these|those|them|yet|here)\b|[这那先它]", re.IGNORECASE)
+_LASTING = re.compile(r"\b(?:never|ever|again|any ?more)\b|永远|再|绝对|千万|禁止", re.IGNORECASE)
 _lifting = _either(
     r"you (?:can|may) (?:now )?(?P<it>.+?)(?: again| now)+", r"(?:现在|你)*又?可以(?P<it>.+)了"
 )
@@ -74,19 +79,21 @@ _forgetting = _either(
     r"把(?P<it>.+)忘[掉了]吧?",
 )
 _attribute = _either(
-    r"(?:change|update|set|move|raise|lower) (?P<key>.{1,50}?) to (?P<it>.+)",
+    r"(?:change|update|set|move|raise|lower|increase|reduce|cut) (?P<key>.{1,50}?) to (?P<it>.+)",
     r"(?P<key>[^,]{1,50}?)(?: (?:is|are|will be|should be|(?:has )?(?:changed|moved|went up) to)"
     r"(?: now| actually)?| ?[=:]) (?P<it>.+?)(?: now| instead)?",
     r"把?(?P<key>.{2,20}?)(?:现在|其实|应该|已经|又)*(?:[改换变][成为到]|调整[为到]"
-    r"|[涨降提加]到|定[在为]|(?<![不但还就可总于])是"
+    r"|(?:[涨降提加]|推迟|提前|延期)到|定[在为]|(?<![不但还就可总于])是"
     r"|(?<![因认以作成])为|:)了?(?P<it>.+?)[了吧]?",
     r"(?P<key>[\u4e00-\u9fff]{2,8}?) ?(?P<it>\d[\d,.]*[万千]?[元块]?)",
 )
 _NO_KEY = re.compile(
     r"(?:it|this|that|there|here|he|she|they|we|you|i|what|who|which|how|where|when|why)\b.*"
-    r"|[这那他她它你我][个些们]?|.*(?:不|什么|哪)|应该|现在|改成|改为|换成"
+    r"|[这那他她它你我][个些们]?|.*(?:不|是|什么|哪)|应该|现在|改成|改为|换成"
 )
 _OWN = re.compile(r"^(?:(?:my|our|the|new|current) |我们?的?|现在的?|新的?)+")
+_WHEN = re.compile(r"(?<=\w\w)(?:日期| date)$")
+_PURPOSE = re.compile(r"^(\S+@\S+|[\d +-]{5,}) for .*")
 _PROFILE = {"name", "phone", "email", "address", "city", "birthday", "job", "budget", "plate"}
 _DATED = re.compile(
     r"\d|day\b|[周期][一二三四五六日天]|[一二两三四五六七八九十][百千万点月号]", re.IGNORECASE
@@ -130,7 +137,7 @@ def about_user(clause: str) -> list[Claim]:
 
 def key_of(words: str) -> str:
     words = PERSON.sub(lambda match: match[match.lastindex or 0], _OWN.sub("", fold(words).strip()))
-    parts = re.split(r"的|'s ", words)
+    parts = re.split(r"的|'s ", _WHEN.sub("", words) if usual_word(words) == words else words)
     return " ".join(usual_word(part.strip()) for part in parts)[:MAX_KEY].strip()
 
 
@@ -143,11 +150,16 @@ def _ban_key(what: str) -> str:
 
 
 def _bans(clause: str, lasting: bool) -> list[Claim]:
-    match = _ban(clause)
+    match = _ban(clause) or _ban_of_topic(clause)
     if not match or _NO_BAN.match(what := match["it"]):
         return []
-    # "Don't use a table" is most often about the task in hand.
-    reach = None if lasting or _LASTING.search(clause) else "conversation"
+    if topic := match.groupdict().get("topic"):
+        if any(tag.startswith("≤") for tag, _ in measures(fold(clause))):
+            return []  # "Must not exceed 200 ms" sets a limit.
+        what = f"{what} ({topic})" if clause.isascii() else topic + what
+    # "Don't send it yet" is about the task in hand.
+    is_passing = _IN_HAND.search(clause) and not (lasting or _LASTING.search(clause))
+    reach: Reach | None = "conversation" if is_passing else None
     key = _ban_key(what)
     return [Claim(key, what, what, key, quote=clause, prohibited=True, reach=reach)]
 
@@ -156,12 +168,12 @@ def _attributes(clause: str, told: bool) -> list[Claim]:
     match = _attribute(clause)
     if not match or _NO_KEY.fullmatch(fold(match["key"])) or not (key := key_of(match["key"])):
         return []
-    value = match["it"].strip()
+    value = _PURPOSE.sub(r"\1", match["it"].strip())
     if fold(value).startswith(("not ", "no longer ")):
         return []
     is_own = key in _PROFILE and bool(re.search(r"^(?:change |update )?my |^把?我", fold(clause)))
     if not (told or is_own or key in _PROFILE or _DATED.search(value) or any(measures(value))):
         return []
     text = f"{_OWN.sub('', match['key']).removeprefix('My ').removeprefix('The ')}: {value}"
-    trigger = "told" if told or is_own else "mentioned"
+    trigger: Trigger = "told" if told or is_own else "mentioned"
     return [Claim(key, value, text, gist_of(value), quote=clause, trigger=trigger)]

@@ -23,6 +23,7 @@ _SWAPS = [
     )
 ]
 _WEEKDAY = re.compile(r"(?:on |next )?[a-z]{3,6}day|下?(?:周|星期)[一二三四五六日天]")
+_CODE = re.compile(r"[\u4e00-\u9fff]?(?=.*\d)[a-z\d-]{3,30}")
 _LONGEST = 120
 
 
@@ -37,7 +38,7 @@ def corrected(text: str, recent: list[list[Item]]) -> list[Claim]:
         for fact in standing:
             if setting.key in (fact.key, name) and str(fact.key).partition(":")[0] == name:
                 return [_resetting(fact, setting)]
-    swap = next(filter(None, (pattern.fullmatch(rest) for pattern in _SWAPS)), None)
+    swap = _swap(rest)
     if swap is None:
         return []
     old, new = swap["old"], swap["new"].strip()
@@ -47,6 +48,16 @@ def corrected(text: str, recent: list[list[Item]]) -> list[Claim]:
         last = next(filter(None, recent[:2]), [])
         meant = [fact for fact in last if _shape(new) and _shape(new) == _shape(str(fact.value))]
     return _swapped(meant[0], old, new) if len(meant) == 1 else []
+
+
+def named_as_wrong(text: str) -> str | None:
+    rest = acts.without_objection(text).rstrip("。.! ")
+    swap = _swap(rest) if len(rest) <= _LONGEST else None
+    return swap["old"] if swap else None
+
+
+def _swap(rest: str) -> re.Match[str] | None:
+    return next(filter(None, (pattern.fullmatch(rest) for pattern in _SWAPS)), None)
 
 
 def forgotten(text: str, recent: list[list[Item]]) -> list[Claim]:
@@ -79,8 +90,10 @@ def _swapped(fact: Item, old: str, new: str) -> list[Claim]:
 
 
 def _shape(value: str) -> str | None:
-    """With no old value named, only a number can replace a number, and a day a day."""
+    """With no old value named, only like replaces like: a number, a code or a day."""
     folded = fold(value)
     if MEASURE.fullmatch(folded):
         return "number"
+    if _CODE.fullmatch(folded):
+        return "code"
     return "day" if _WEEKDAY.fullmatch(folded) else None

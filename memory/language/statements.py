@@ -5,7 +5,7 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from memory.claims import Claim
+from memory.claims import Claim, is_vital
 from memory.language import acts
 from memory.language.clauses import about_user, claims_of
 from memory.language.slots import instructions
@@ -19,7 +19,9 @@ _SENTENCE_END = re.compile(
     r"(?<=[。!?;\n])|(?<=\.)(?<!\b[md]r\.)(?<!\bms\.)(?<!\bmrs\.)(?<![ap]\.m\.)\s", re.IGNORECASE
 )
 _CLAUSE_END = re.compile(
-    r",(?!\d{3}(?!\d))|\s(?:and|but|so)\s(?=(?:i|my|please|don'?t|do not|never)\b)", re.IGNORECASE
+    r",(?!\d{3}(?!\d))|\s[-–—]\s|\s(?=(?:if|unless|because|since|so|though)\s)"
+    r"|\s(?:and|but)\s(?=(?:i|my|please|don'?t|do not|never)\b)",
+    re.IGNORECASE,
 )
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|"[^"\n]{12,400}"|[“「][^”」\n]{5,400}[”」]', re.DOTALL)
 _TELLING = re.compile(
@@ -33,12 +35,12 @@ _TELLING = re.compile(
 )
 _LASTING = re.compile(
     r"\b(?:from now on|in (?:the )?future|going forward)\b|^(?:please )?always\b"
-    r"|^请?(?:以后|今后|往后)"
-    r"|从现在[起开]始?",
+    r"|(?:^|(?<=,))请?(?:以后|今后|往后)|从现在[起开]始?",
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
-    r"^(?:(?:and|but|also|so|oh|well|by the way|btw|please|just)\b|请|麻烦|另外|还有"
+    r"^(?:(?:and|but|also|so|oh|well|by the way|btw|please|just|now|let'?s|let us"
+    r"|(?:i|we)(?:'d like| need| want| have) to)\b|请|麻烦|帮我|另外|还有"
     r"|而且|但是?|不过|对了|\s)+"
     r"|\s(?:please|thanks)$",
     re.IGNORECASE,
@@ -113,7 +115,7 @@ def _read_sentence(sentence: str, *, told: bool) -> Reading:
         of_others = bool(_OTHERS.match(clause)) or (of_others and clause[0] in "对也还不很")
         if of_others and not clause.startswith("不要"):
             unread.append("")
-        elif found := _read_clause(clause, claims, conditions, told=told):
+        elif found := _read_clause(clause, claims, conditions, clauses[0], told=told):
             claims += found
         elif not acts.is_small_talk(clause):
             unread.append(clause)
@@ -131,7 +133,7 @@ def _only_refuses(rest: str, claims: list[Claim]) -> bool:
 
 
 def _read_clause(
-    clause: str, before: list[Claim], conditions: list[str], *, told: bool
+    clause: str, before: list[Claim], conditions: list[str], opening: str, *, told: bool
 ) -> list[Claim]:
     if len(clause) > _LONGEST_CLAUSE or clause in conditions or _QUESTION.search(clause):
         return []
@@ -141,8 +143,9 @@ def _read_clause(
     if claims and claims[0].prohibited:
         only = f" ({', '.join(conditions)})" if conditions else ""
         return [replace(claim, text=f"{claim.text}{only}") for claim in claims]
-    if conditions:
-        return []
+    if conditions and conditions[0] == opening:
+        # What follows "if" is supposed, but an allergy is not to be missed on that account.
+        return [claim for claim in claims if claim.value and is_vital(clause)]
     is_profile = bool(claims) and (":" in claims[0].key or claims[0].key == "budget")
     if told and not is_profile and instructions(clause):
         return []  # Its subject may be in another clause, so the sentence is read as a whole.

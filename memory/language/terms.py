@@ -2,10 +2,10 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from importlib.resources import files
 
 from graph.ranking.terms import BREAK, fold, tokens
-from memory.language.tags import tags
 
 _EMPTY = frozenset(
     tokens(
@@ -23,12 +23,9 @@ def _read_synonyms() -> dict[str, str]:
 
 
 _SYNONYMS = _read_synonyms()
-_SYNONYM = re.compile(
-    "|".join(
-        rf"(?<![a-z]){word}(?=s?(?![a-z]))" if word.isascii() else word
-        for word in sorted(_SYNONYMS, key=len, reverse=True)
-    )
-)
+_LONGEST_FIRST = sorted(_SYNONYMS, key=len, reverse=True)
+_CHINESE = re.compile("|".join(word for word in _LONGEST_FIRST if not word.isascii()))
+_ENGLISH = re.compile(f"(?<![a-z])({'|'.join(filter(str.isascii, _LONGEST_FIRST))})s?(?![a-z])")
 
 
 def content_terms(text: str) -> frozenset[int]:
@@ -40,9 +37,11 @@ def usual_word(word: str) -> str:
     return _SYNONYMS.get(word, word)
 
 
-def aliases(text: str) -> str:
+def aliases(text: str, tags: Iterable[str]) -> str:
     """A made-up word for each tag and synonym, by which an index finds their other spellings."""
-    meanings = {*tags(text), *(_SYNONYMS[word] for word in _SYNONYM.findall(fold(text)))}
+    folded = fold(text)
+    words = _CHINESE.findall(folded) + _ENGLISH.findall(folded)
+    meanings = {*tags, *map(_SYNONYMS.__getitem__, words)}
     return ";".join(map(_as_word, sorted(meanings)))
 
 

@@ -54,7 +54,8 @@ def test_context_is_added_and_turns_are_recorded(client, user, domain, model):
     (sent,) = model.requests
     assert sent.system.startswith("Be kind.\n[KNOWLEDGE_CONTEXT]\n- PolicyRule#sh")
     assert "allergic to nuts[MEM_END]" in sent.system
-    assert (sent.headers["x-api-key"], sent.body["messages"]) == (API_KEY, request["messages"])
+    assert sent.headers["authorization"] == f"Bearer {API_KEY}"
+    assert sent.body["messages"] == request["messages"]
     assert [turn["role"] for turn in user.turns()] == ["user", "assistant"]
 
 

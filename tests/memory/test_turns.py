@@ -50,6 +50,14 @@ def test_a_corrected_value_does_not_return_inside_a_turn(user, correction):
     assert "5000" not in block.replace(",", "") and "pool" in block
 
 
+def test_a_value_that_was_never_a_fact_is_corrected_within_its_conversation(user):
+    user.say("The plumber comes on Tuesday", session="s2")
+    user.say("Book a table for Tuesday evening")
+    user.say("Friday, not Tuesday")
+    assert "Tuesday" not in user.block(session="s1") and "Friday" in user.block(session="s1")
+    assert "Tuesday" in user.block(session="s2")
+
+
 def test_a_value_put_directly_corrects_turns_too(user):
     user.say("Send the parcel to 12 Elm Road as usual")
     user.put("address", "12 Elm Road")

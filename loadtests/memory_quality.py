@@ -1,0 +1,93 @@
+"""Plays the model-written conversations, and asks for context after every turn.
+
+python -m loadtests.memory_quality --data FOLDER
+
+Each is played with no model, and then with its own anchors, which a stand-in for the API gives
+and the real checks judge. The stand-in gives no facts, so both runs use only the built-in reading.
+"""
+
+import json
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from graph.context.tokens import line_cost
+from loadtests.generator import Record
+from loadtests.rig import Rig, rig_in
+from memory.digesting import digest_next
+from tests.client import DomainClient, ok
+from tests.model_server import ModelServer
+
+_CONVERSATIONS = Path(__file__).with_name("memory_conversations.toml")
+_TURNS = "/users/u/sessions/s/turns"
+
+
+def _block(domain: DomainClient, query: str, session: str) -> str:
+    fragment: str = domain.context(user="u", session=session, query=query)["fragment"]
+    return fragment.partition("[/KNOWLEDGE_CONTEXT]")[2]
+
+
+def _play(rig: Rig, domain: DomainClient, script: Record, model: ModelServer | None) -> Record:
+    seen: Record = {"old": [], "ban": [], "keep": []}
+    served, missed = set(), set()
+    for role, text, summary, labels in script["turns"]:
+        ok(domain.post(_TURNS, {"role": role, "text": text}), 202)
+        if model:
+            anchor = {"label": script["name"], "summary": summary, "entities": [], "action": "says"}
+            model.respond = lambda _, anchor=anchor: anchor
+            digest_next(rig.database, domain.name, model.claude(), None)
+        for name, label in labels.items():
+            seen[name].append(label)
+        # An old value is itself the query likeliest to bring it back.
+        for query, session in ((text, "s"), *((old, "later") for old in seen["old"])):
+            block = _block(domain, query, session)
+            bans = "\n".join(line for line in block.splitlines() if "do not" in line[:30])
+            served |= {old for old in seen["old"] if old in block}
+            missed |= {ban for ban in seen["ban"] if ban not in bans}
+    lost = [need for query, need in seen["keep"] if need not in _block(domain, query, "later")]
+    counts = {"corrections": "old", "prohibitions": "ban", "constraints": "keep"}
+    return {name: len(seen[label]) for name, label in counts.items()} | {
+        "superseded_served": sorted(served),
+        "prohibitions_missed": sorted(missed),
+        "constraints_lost": lost,
+    }
+
+
+def _tokens(domain: DomainClient, script: Record) -> Record:
+    """A turn whose anchor failed its checks counts in full."""
+    turns = ok(domain.get(_TURNS))["turns"]
+    lines = [
+        "[SUMMARY:{label}] {summary}".format(**turn["anchor"]) if turn["anchor"] else turn["text"]
+        for turn in turns
+    ]
+    return {
+        "turns": len(script["turns"]),
+        "anchors_refused": [turn["error"] for turn in turns if turn["error"]],
+        "tokens_as_turns": sum(line_cost(text) for _, text, _, _ in script["turns"]),
+        "tokens_as_anchors": sum(map(line_cost, lines)),
+    }
+
+
+def measure(rig: Rig) -> Iterator[Record]:
+    scripts = tomllib.loads(_CONVERSATIONS.read_text(encoding="utf-8"))["conversation"]
+    with rig.api() as (_, client), ModelServer() as server:
+        for script in scripts:
+            for model in (None, server):
+                domain = client.new_domain({"timezone": "UTC", "language": script["language"]})
+                result = {"conversation": script["name"], "anchors": bool(model)}
+                result |= _play(rig, domain, script, model)
+                yield result | (_tokens(domain, script) if model else {})
+
+
+@click.command(help=__doc__)
+@click.option("--data", type=click.Path(file_okay=False, path_type=Path), required=True)
+def main(data: Path) -> None:
+    with rig_in(data) as rig:
+        for result in measure(rig):
+            click.echo(json.dumps(result, ensure_ascii=False))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,131 @@
+"""A context request for one user with very many memories, beside the same request with no user.
+
+python -m loadtests.memory_speed --data FOLDER
+"""
+
+import json
+import random
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from itertools import accumulate, islice
+from pathlib import Path
+
+import click
+import numpy as np
+
+from loadtests.generator import Record
+from loadtests.rig import Rig, Server, rig_in
+from memory.choosing import Wanted, soft
+from memory.items import DAY, Item, clock
+from memory.ledger import Owner
+from memory.shelf import Shelf
+from tests.client import ok, rule
+
+_CHARACTERS = [chr(0x4E00 + 3 * n) for n in range(2500)]
+_ZIPF = list(accumulate(1 / rank for rank in range(1, len(_CHARACTERS) + 1)))
+_TURNS_A_SESSION = 200
+
+
+def _sentence(chance: random.Random, length: int) -> str:
+    return "".join(chance.choices(_CHARACTERS, cum_weights=_ZIPF, k=length))
+
+
+def _memories(count: int) -> Iterator[Item]:
+    """Half turns and half facts, over a year. A tenth of the facts are old versions."""
+    chance, start = random.Random(0), clock() - 365 * DAY
+    for n in range(count):
+        id, at, text = f"m{n}", start + n * 365 * DAY // count, _sentence(chance, 12 + n % 2 * 30)
+        if n % 2:
+            session = f"s{n // _TURNS_A_SESSION}"
+            yield Item(id=id, kind="turn", text=text, at=at, turn=id, session=session, role="user")
+            continue
+        is_ban, is_old = n < 20, n > 20 and n % 20 == 0
+        yield Item(
+            id=id,
+            kind="prohibition" if is_ban else "fact",
+            text=text,
+            at=at,
+            state="superseded" if is_old else "current",
+            ended_at=at + DAY if is_old else None,
+            confidence=chance.uniform(0.5, 1),
+            hard=is_ban,
+            key=id,
+            slot=id,
+            value=text,
+            version=1,
+        )
+
+
+def _timed(api: Server, ask: Callable[[], object], prepare: Callable[[], object], n: int) -> Record:
+    seconds, cpu = [], sum(api.process.cpu_times()[:2])
+    for _ in range(n):
+        prepare()
+        started = time.perf_counter()
+        ask()
+        seconds.append(time.perf_counter() - started)
+    cpu = sum(api.process.cpu_times()[:2]) - cpu
+    p50, p95 = (round(1000 * float(value), 2) for value in np.percentile(seconds, (50, 95)))
+    return {"p50_ms": p50, "p95_ms": p95, "api_cpu_ms": round(1000 * cpu / n, 2)}
+
+
+def choosing_alone(count: int, requests: int) -> Record:
+    """The CPU time of choosing memories, without HTTP, Neo4j or the rules."""
+    chance, last = random.Random(1), f"s{(count - 1) // _TURNS_A_SESSION}"
+    shelf, seconds = Shelf(0.001), []
+    shelf.update(_memories(count))
+    for _ in range(requests):
+        wanted = Wanted("agent", last, _sentence(chance, 12), datetime.now(UTC), 5)
+        started = time.process_time()
+        soft(shelf, wanted)
+        seconds.append(time.process_time() - started)
+    p95 = float(np.percentile(seconds[1:], 95))
+    return {"indexing_s": round(seconds[0], 1), "p95_ms": round(1000 * p95, 2)}
+
+
+def measure(rig: Rig, count: int, requests: int) -> Iterator[tuple[str, Record]]:
+    chance, last = random.Random(1), f"s{(count - 1) // _TURNS_A_SESSION}"
+    with rig.api() as (api, client):
+        domain, user = client.new_domain(), secrets.token_hex(4)
+        domain.commit(rules=[rule(f"r{n}", _sentence(chance, 60)) for n in range(17)])
+        memories = _memories(count)
+        while batch := list(islice(memories, 5000)):
+            with Owner(rig.database, domain.name, user).locked() as ledger:
+                ledger.save(batch)
+
+        def plain() -> None:
+            domain.context(query=_sentence(chance, 12))
+
+        def remembering() -> None:
+            answer = domain.context(query=_sentence(chance, 12), user=user, session=last)
+            assert answer["fragment"].count("[MEM_END]") == 15
+
+        def speak() -> None:
+            turn = {"role": "user", "text": _sentence(chance, 40)}
+            ok(domain.post(f"/users/{user}/sessions/{last}/turns", turn), 202)
+
+        def erase() -> None:
+            domain.request("DELETE", f"/users/{user}").raise_for_status()
+
+        yield "first request", _timed(api, remembering, list, 1)
+        _timed(api, remembering, plain, requests // 4)
+        yield "no user", _timed(api, plain, list, requests)
+        yield "user, session and query", _timed(api, remembering, list, requests)
+        yield "the same, after each new turn", _timed(api, remembering, speak, requests // 4)
+        yield "erasure", _timed(api, erase, list, 1)
+
+
+@click.command(help=__doc__)
+@click.option("--data", type=click.Path(file_okay=False, path_type=Path), required=True)
+@click.option("--memories", default=100_000, show_default=True)
+@click.option("--requests", default=2000, show_default=True)
+def main(data: Path, memories: int, requests: int) -> None:
+    click.echo(json.dumps({"choosing alone": choosing_alone(memories, requests)}))
+    with rig_in(data) as rig:
+        for name, figures in measure(rig, memories, requests):
+            click.echo(json.dumps({name: figures}))
+
+
+if __name__ == "__main__":
+    main()

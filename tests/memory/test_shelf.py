@@ -1,0 +1,23 @@
+"""A shelf large enough that its newest rows are ranked apart."""
+
+from memory.items import Item
+from memory.shelf import Shelf
+
+
+def fact(n, text, **fields):
+    return Item(id=f"f{n}", kind="fact", slot=f"k{n}", text=text, value=text, at=n, **fields)
+
+
+def test_a_large_shelf_finds_old_and_new_rows_and_no_ended_ones():
+    shelf = Shelf(0)
+    shelf.update(fact(n, f"parcel {n}", confidence=0.99 if n == 17 else 0.5) for n in range(6000))
+
+    def best(query):
+        found = shelf.matching(shelf.visible([""]), shelf.scores(query), facts=True)
+        return next(found).text
+
+    assert best("parcel 4321") == "parcel 4321"
+    shelf.update([fact(6000, "parcel for Zanzibar"), fact(4321, "parcel 4321", state="retracted")])
+    assert (best("Zanzibar parcel"), best("parcel 12")) == ("parcel for Zanzibar", "parcel 12")
+    assert best("parcel 4321") != "parcel 4321"
+    assert next(shelf.heaviest_facts(shelf.visible([""]))).text == "parcel 17"
