@@ -74,7 +74,9 @@ class Shelves:
     def _catch_up(self, owner: Owner, held: _Held) -> None:
         with owner.locked() as ledger:  # Unlocked, a reader can see half of a commit.
             stamp, known = ledger.stamp(), held.stamp
-            since = known.changes if stamp and known and stamp.epoch == known.epoch else 0
+            since = 0  # After a deletion, or a restore from a backup, all is read again.
+            if stamp and known and stamp.epoch == known.epoch and stamp.changes >= known.changes:
+                since = known.changes
             changed = ledger.items("since", change=since)
         held.stamp = None
         if not since:

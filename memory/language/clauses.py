@@ -53,8 +53,6 @@ _ban = _either(
     r"(?:i (?:want|need|asked) you (?:to )?)?(?:do not|don'?t|never|not to)(?: ever)? (?P<it>.+)",
     r"(?:you (?:must|should|may)(?: not| never|n'?t)|i'?d rather you didn'?t) (?P<it>.+)",
     r"(?:stop (?=\w+ing\b)|avoid |no more |i (?:don'?t|do not|never) want (?:you to )?)(?P<it>.+)",
-    r"no (?!(?:problem|worr|thank|idea|need|way|wonder|rush|hurry|one|longer|luck|clue|doubt|change"
-    r"|matter|question|that|it|i)[a-z]{0,3}\b)(?P<it>[a-z][a-z-]+(?: \S+){0,4})",
     r"(?:你|我|千万|绝对|永远|一定|再也|都|也)*(?:不要|别|不许|不准|禁止|请?勿"
     r"|不得)再?(?P<it>.{2,}?)[了啊哦]?",
 )
@@ -63,9 +61,13 @@ _ban_of_topic = _either(
     r"(?P<topic>.{1,15}?)(?:千万|绝对|一定|都|也)*(?<!要)"
     r"(?:不要|不许|不准|禁止|(?<![我能])不[能得](?=出现|包含|含|使?用|提|给|透露))再?(?P<it>.{2,}?)[了啊哦]?",
 )
+_refusal = _either(
+    r"no (?!(?:problem|worries|thanks?|idea|need|rush|hurry|one|longer)\b)"
+    r"(?P<it>\w\S+(?: \S+){0,4})"
+)
 _NO_BAN = re.compile(
     r"(?:worry|know|mind|think|understand|care|get (?:it|me wrong)|bother|be sorry|heard|been|seen"
-    r"|you|have|remember|see|sure)\b|紧|客气|担心|着急|介意|误会|[的人处墅]|不",
+    r"|you|have|had|got|made|\w{2,}[^e]ed|remember|see|sure)\b|紧|客气|担心|着急|介意|误会|[的人处墅]|不",
     re.IGNORECASE,
 )
 _IN_HAND = re.compile(r"\b(?:it|this|that|these|those|them|yet|here)\b|[这那先它]", re.IGNORECASE)
@@ -107,14 +109,14 @@ _FILLER = re.compile(
 )
 
 
-def claims_of(clause: str, *, told: bool) -> list[Claim]:
-    """`told`: the user asked us to remember it."""
+def claims_of(clause: str, *, told: bool, asked: bool) -> list[Claim]:
+    """`told`: the user wants it remembered. `asked`: they said "please", so "no dairy" is a ban."""
     if match := _forgetting(clause):
         named = about_user(match["it"]) or [Claim(key_of(match["it"]), None)]
         return [Claim(claim.key, None) for claim in named]
     if match := _lifting(clause):
         return [Claim(_ban_key(match["it"]), None)]
-    return about_user(clause) or _bans(clause, told) or _attributes(clause, told)
+    return about_user(clause) or _bans(clause, told, asked) or _attributes(clause, told)
 
 
 def about_user(clause: str) -> list[Claim]:
@@ -149,8 +151,8 @@ def _ban_key(what: str) -> str:
     return _key("not", " ".join(_FILLER.sub(" ", fold(what)).split()))
 
 
-def _bans(clause: str, lasting: bool) -> list[Claim]:
-    match = _ban(clause) or _ban_of_topic(clause)
+def _bans(clause: str, lasting: bool, asked: bool) -> list[Claim]:
+    match = _ban(clause) or _ban_of_topic(clause) or (_refusal(clause) if asked else None)
     if not match or _NO_BAN.match(what := match["it"]):
         return []
     if topic := match.groupdict().get("topic"):

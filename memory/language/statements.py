@@ -107,7 +107,7 @@ def _read_sentence(sentence: str, *, told: bool) -> Reading:
     conditions = [clause for clause in clauses if _CONDITION.match(clause[:_LONGEST_CLAUSE])]
     claims: list[Claim] = []
     unread: list[str] = []
-    of_others = False
+    of_others, asked = False, told or "please" in sentence.lower()
     for clause in clauses:
         if _REPORTED.search(clause):
             return Reading(claims, covered=False)
@@ -115,7 +115,7 @@ def _read_sentence(sentence: str, *, told: bool) -> Reading:
         of_others = bool(_OTHERS.match(clause)) or (of_others and clause[0] in "对也还不很")
         if of_others and not clause.startswith("不要"):
             unread.append("")
-        elif found := _read_clause(clause, claims, conditions, clauses[0], told=told):
+        elif found := _read_clause(clause, claims, conditions, clauses[0], told, asked):
             claims += found
         elif not acts.is_small_talk(clause):
             unread.append(clause)
@@ -133,13 +133,13 @@ def _only_refuses(rest: str, claims: list[Claim]) -> bool:
 
 
 def _read_clause(
-    clause: str, before: list[Claim], conditions: list[str], opening: str, *, told: bool
+    clause: str, before: list[Claim], conditions: list[str], opening: str, told: bool, asked: bool
 ) -> list[Claim]:
     if len(clause) > _LONGEST_CLAUSE or clause in conditions or _QUESTION.search(clause):
         return []
     if before and before[-1].key.startswith("allergy:") and before[-1].value and _is_listed(clause):
         return about_user(f"I am allergic to {clause}" if clause.isascii() else f"我对{clause}过敏")
-    claims = claims_of(clause, told=told)
+    claims = claims_of(clause, told=told, asked=asked)
     if claims and claims[0].prohibited:
         only = f" ({', '.join(conditions)})" if conditions else ""
         return [replace(claim, text=f"{claim.text}{only}") for claim in claims]

@@ -1,5 +1,6 @@
 import pytest
 
+from memory.digesting import dismiss
 from tests.memory.people import Person
 from tests.model_server import ModelServer
 
@@ -7,6 +8,13 @@ from tests.model_server import ModelServer
 @pytest.fixture
 def user(domain):
     return Person(domain)
+
+
+@pytest.fixture
+def domain(domain, database):
+    """No turn is left waiting, or a later test's worker would take it to that test's model."""
+    yield domain
+    dismiss(database, domain.name)
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,7 @@ from rules.moments import instant
         ("My phone number is 0123 if you need it", {"phone": "0123"}),
         ("记住，白天不要给我打电话", {"not:白天 打电话": "白天给我打电话"}),
         ("No dairy, please", {"not:dairy": "dairy"}),
-        ("No problem, no rush", {}),
+        ("No injuries. Never had an accident. Never claimed before.", {}),
         ("Forget my address", {"address": None}),
         ("以后不要给我推荐咖啡", {"not:推荐咖啡": "给我推荐咖啡"}),
         ("Never call me after 9pm", {"not:call after 9pm": "call me after 9pm"}),
