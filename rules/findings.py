@@ -1,42 +1,116 @@
-"""What the rule engine has to say about a draft."""
+"""What the rule engine has to say about a draft. The words are in findings.toml."""
 
-from collections.abc import Iterable
-from typing import Literal
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from rules.domain import Language
 from rules.model import Model
+
+Severity = Literal["error", "warning"]
+Phrase = tuple[str, ...]
+"""The name of one of the catalogue's phrases, and then the text to put in it."""
+Value = str | int | Phrase | list[Phrase]
+
+
+class Wording(NamedTuple):
+    heading: str
+    message: str
+    suggestion: str
 
 
 class Finding(Model):
-    severity: Literal["error", "warning"] = Field(description="An error blocks approval.")
+    severity: Severity = Field(description="An error blocks approval.")
     code: str
     message: str
     suggestion: str
     place: str | None = Field(None, description="The id of the rule or instrument concerned.")
     others: list[str] = Field([], description="Further ids concerned, such as an edge's other end.")
+    forms: list[str] = Field([], description="For wording it in another language. Not stable.")
+    values: dict[str, Value] = Field({}, description="What the wording takes in. Not stable.")
+
+    def in_words(self, language: Language) -> Wording:
+        """The English is as it was recorded, since the change log outlives a release's wording."""
+        try:
+            said = worded(self.code, self.forms, {"place": self.place, **self.values}, language)
+        except (LookupError, ValueError):  # Another release recorded other values.
+            heading = catalogue()["codes"].get(self.code, {}).get("heading", {})
+            return Wording(heading.get(language, self.code), self.message, self.suggestion)
+        return Wording(said.heading, self.message, self.suggestion) if language == "en" else said
 
 
 def error(
-    code: str, place: str | None, message: str, suggestion: str, others: Iterable[str] = ()
+    code: str, place: str | None, others: Iterable[str] = (), /, form: str = "", **values: Value
 ) -> Finding:
-    return Finding(
-        severity="error",
-        code=code,
-        place=place,
-        message=message,
-        suggestion=suggestion,
-        others=list(others),
-    )
+    return found("error", code, place, others, [form], values)
 
 
 def warning(
-    code: str, place: str | None, message: str, suggestion: str, others: Iterable[str] = ()
+    code: str, place: str | None, others: Iterable[str] = (), /, form: str = "", **values: Value
 ) -> Finding:
-    return error(code, place, message, suggestion, others).model_copy(
-        update={"severity": "warning"}
+    return found("warning", code, place, others, [form], values)
+
+
+def found(
+    severity: Severity,
+    code: str,
+    place: str | None,
+    others: Iterable[str],
+    forms: Iterable[str],
+    values: dict[str, Value],
+) -> Finding:
+    named = list(filter(None, forms))
+    english = worded(code, named, {"place": place, **values}, "en")
+    return Finding(
+        severity=severity,
+        code=code,
+        message=english.message,
+        suggestion=english.suggestion,
+        place=place,
+        others=list(others),
+        forms=named,
+        values=values,
     )
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in findings if finding.severity == "error"]
+
+
+def worded(
+    code: str, forms: Sequence[str], values: Mapping[str, Value | None], language: Language
+) -> Wording:
+    heading, message, suggestion = _templates(code, tuple(forms), language)
+    spelt = {name: _spelt(value, language) for name, value in values.items()}
+    return Wording(heading, message.format_map(spelt), suggestion.format_map(spelt))
+
+
+@cache
+def catalogue() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _templates(code: str, forms: tuple[str, ...], language: Language) -> Wording:
+    parts = {part: texts[language] for part, texts in catalogue()["codes"][code].items()}
+    for form in forms:
+        for part, texts in catalogue()["forms"][form].items():
+            parts[part] = texts[language].replace(f"{{{part}}}", parts[part])
+    return Wording(**parts)
+
+
+def _spelt(value: Value | None, language: Language) -> object:
+    if isinstance(value, tuple):
+        return catalogue()["phrases"][value[0]][language].format(*value[1:])
+    if isinstance(value, list):
+        return "".join(str(_spelt(phrase, language)) for phrase in value)
+    return value
+
+
+def joined(joint: str, phrases: Iterable[Phrase]) -> list[Phrase]:
+    """`joint` names the phrase that goes between them."""
+    return [each for phrase in phrases for each in ((joint,), phrase)][1:]

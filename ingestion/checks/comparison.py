@@ -7,7 +7,7 @@ from graph.store.drafts import Notes
 from ingestion.checks.text import Text
 from ingestion.extraction import Article, Extraction
 from ingestion.sources import Source
-from rules.findings import Finding, error, warning
+from rules.findings import Finding, Phrase, Value, found
 from rules.model import Rule
 from rules.proposal import Proposal
 
@@ -50,19 +50,17 @@ class Comparison:
                 replaced.setdefault(repeal.by, []).append(old)
         return replaced
 
-    def contradiction(self, code: str, place: str, message: str, advice: str) -> Finding:
+    def contradiction(self, code: str, place: str, /, **values: Value) -> Finding:
         """An error, until a person says why the text was misread or no longer holds."""
         if reason := self._reasons.get(place):
-            message += f" The reason given: {reason[:500]}"
-            return warning(code, place, message, "Accept this if the reason is right.")
-        advice += (
-            f" To depart from the text on purpose, give a reason for {place} against the source."
-        )
-        return error(code, place, message, advice)
+            return found("warning", code, place, (), ["excused"], values | {"reason": reason[:500]})
+        return found("error", code, place, (), ["contradiction"], values)
 
-    def judgement(self, code: str, place: str | None, message: str, advice: str) -> Finding:
+    def judgement(
+        self, code: str, place: str | None, form: str = "", /, **values: Value
+    ) -> Finding:
         """What a person may decide and a drafter may not."""
-        return (warning if self.edited else error)(code, place, message, advice)
+        return found("warning" if self.edited else "error", code, place, (), [form], values)
 
     @cached_property
     def _reasons(self) -> dict[str, str]:
@@ -74,3 +72,8 @@ def excerpt(words: str) -> str:
     """Words of the document, short enough for a message."""
     line = " ".join(words.split())
     return f"“{line[:160]}…”" if len(line) > 160 else f"“{line}”"
+
+
+def because(quote: str) -> Phrase:
+    """The grounds for what the text is taken to say. What has no quote, the uploader gave."""
+    return ("by_quote", excerpt(quote)) if quote else ("by_uploader",)

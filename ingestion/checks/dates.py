@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from pydantic import MISSING
 
-from ingestion.checks.comparison import Comparison, excerpt
+from ingestion.checks.comparison import Comparison, because, excerpt
 from ingestion.extraction import Article, Found
-from rules.findings import Finding, warning
+from rules.findings import Finding, Phrase, Value, warning
 from rules.model import Entry, Instrument, Rule
 from rules.moments import NEVER, instant, span, spell
 
@@ -24,9 +24,6 @@ class _Said(NamedTuple):
     quote: str
     is_stated: bool
     """In the text's own words, rather than inferred or given by the uploader."""
-
-    def because(self) -> str:
-        return f": {excerpt(self.quote)}" if self.quote else ", by the uploader's word"
 
 
 def starts_agree(both: Comparison) -> Findings:
@@ -49,10 +46,8 @@ def starts_agree(both: Comparison) -> Findings:
         elif said is None:
             yield from _undetermined(both, entry, article, start)
         elif start > said.at and some_on_time and isinstance(entry, Rule):
-            message = (
-                f"{entry.id} {_starts(both, start)}, but its article {_starts(both, said.at)}."
-            )
-            yield _of_one_rule(both, "rule_postponed", entry, start, message)
+            ours, theirs = _starts(both, start), _starts(both, said.at)
+            yield _of_one_rule(both, "rule_postponed", entry, start, "", ours=ours, theirs=theirs)
         elif start != said.at:
             yield _start_differs(both, entry, start, said)
 
@@ -73,40 +68,41 @@ def _before_amendment(both: Comparison, entry: Entry, start: int) -> Finding | N
     amended = both.extraction.amended_on
     if amended is None or start >= _at(both, amended.value.on):
         return None
-    message = (
-        f"{entry.id} {_starts(both, start)}, but this wording dates from the amendment of "
-        f"{amended.value.on}: {excerpt(amended.quote)}."
+    return both.contradiction(
+        "wording_before_amendment",
+        entry.id,
+        ours=_starts(both, start),
+        day=str(amended.value.on),
+        quote=excerpt(amended.quote),
     )
-    advice = "Start it when the amendment commences, and upload the earlier text for earlier times."
-    return both.contradiction("wording_before_amendment", entry.id, message, advice)
 
 
 def _undetermined(both: Comparison, entry: Entry, article: Article | None, start: int) -> Findings:
     """A person may give any date, or null. A drafter may not guess."""
     if start == NEVER:
         if not (both.edited or both.extraction.consultation or (article and article.undated)):
-            message = f"The text doesn't say when {entry.id} starts, or that it has not commenced."
-            advice = "Leave effective_from out, for the reviewer to supply."
-            yield both.judgement("date_supplied", entry.id, message, advice)
+            yield both.judgement("date_supplied", entry.id, "held_back")
         return
-    message = f"{entry.id} {_starts(both, start)}, a date that the text doesn't determine."
     day = instant(start, both.proposal.domain.zone).date()
     has_grounds = (
         article and not article.undated and ("date", day) in both.text.figures_of(article).values
     )
     if both.edited or (has_grounds and not both.extraction.consultation):
-        yield warning("date_supplied", entry.id, message, "Accept this if the date is right.")
+        yield warning("date_supplied", entry.id, ours=_starts(both, start))
     else:
-        advice = "Leave the date for the reviewer to supply; null holds an article back."
-        yield both.judgement("date_supplied", entry.id, message, advice)
+        yield both.judgement("date_supplied", entry.id, "guessed", ours=_starts(both, start))
 
 
 def _start_differs(both: Comparison, entry: Entry, start: int, said: _Said) -> Finding:
-    message = (
-        f"{entry.id} {_starts(both, start)}, but the text {_starts(both, said.at)}{said.because()}."
-    )
     weigh = both.contradiction if said.is_stated else both.judgement
-    return weigh("date_differs", entry.id, message, f"Use {_spelt(both, said.at)}.")
+    return weigh(
+        "date_differs",
+        entry.id,
+        ours=_starts(both, start),
+        theirs=_starts(both, said.at),
+        because=because(said.quote),
+        day=_spelt(both, said.at),
+    )
 
 
 def ends_agree(both: Comparison) -> Findings:
@@ -119,29 +115,30 @@ def ends_agree(both: Comparison) -> Findings:
         said = _said(both, found) if found else None
         if end == (said.at if said else NEVER):
             continue
-        theirs = f"{_ends(both, said.at)}{said.because()}" if said else "gives no end"
-        message = f"{entry.id} {_ends(both, end)}, but the text {theirs}."
-        if said is None or (end < said.at and isinstance(entry, Rule)):
-            yield _of_one_rule(both, "end_supplied", entry, end, message)
+        ours = _ends(both, end)
+        if said is None:
+            yield _of_one_rule(both, "end_supplied", entry, end, "endless", ours=ours)
+            continue
+        sides = {"ours": ours, "theirs": _ends(both, said.at), "because": because(said.quote)}
+        if end < said.at and isinstance(entry, Rule):
+            yield _of_one_rule(both, "end_supplied", entry, end, "", **sides)
         else:
             weigh = both.contradiction if said.is_stated else both.judgement
-            advice = f"Use {_spelt(both, said.at)}, the first day on which it no longer applies."
-            yield weigh("end_differs", entry.id, message, advice)
+            yield weigh("end_differs", entry.id, day=_spelt(both, said.at), **sides)
 
 
-def _of_one_rule(both: Comparison, code: str, entry: Entry, at: int, message: str) -> Finding:
+def _of_one_rule(
+    both: Comparison, code: str, entry: Entry, at: int, form: str, **values: Value
+) -> Finding:
     """Extraction leaves transitional periods alone, so a drafter may find one in an article."""
-    advice = (
-        "Use the text's dates, unless the article gives its own or you mean to depart from them."
-    )
     if at < NEVER:
         day = instant(at, both.proposal.domain.zone).date()
         days = {("date", day), ("date", day - timedelta(days=1))}
         figures = [both.text.figures_of(each) for each in both.articles.get(entry.id, ())]
         has_period = any(measure in _PERIODS for each in figures for measure, _ in each.values)
         if has_period or not days.isdisjoint(both.text.figures.values):
-            return warning(code, entry.id, message, advice)
-    return both.judgement(code, entry.id, message, advice)
+            return warning(code, entry.id, form=form, **values)
+    return both.judgement(code, entry.id, form, **values)
 
 
 def _added(both: Comparison) -> list[Entry]:
@@ -176,12 +173,12 @@ def _spelt(both: Comparison, at: int) -> str:
     return spell(at, both.proposal.domain.zone)
 
 
-def _starts(both: Comparison, at: int) -> str:
-    return "has not commenced" if at == NEVER else f"starts on {_spelt(both, at)}"
+def _starts(both: Comparison, at: int) -> Phrase:
+    return ("not_commenced",) if at == NEVER else ("starts_on", _spelt(both, at))
 
 
-def _ends(both: Comparison, at: int) -> str:
-    return "never ends" if at == NEVER else f"ends on {_spelt(both, at)}"
+def _ends(both: Comparison, at: int) -> Phrase:
+    return ("never_ends",) if at == NEVER else ("ends_on", _spelt(both, at))
 
 
 CHECKS = (starts_agree, ends_agree)

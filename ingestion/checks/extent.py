@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-from ingestion.checks.comparison import Comparison, excerpt
+from ingestion.checks.comparison import Comparison, because, excerpt
 from ingestion.drafting.territory import territory_in
 from ingestion.extraction import scope_of
 from rules.checks.overlaps import coincide
@@ -28,23 +28,17 @@ class _Limit(NamedTuple):
 def territory_can_be_expressed(both: Comparison) -> Findings:
     territory = territory_in(both.extraction, both.proposal.domain)
     for place in territory.unplaced:
-        words = f" ({excerpt(place.quote)})" if place.quote else ""
-        lack = (
-            f"{territory.dimension} tree lacks" if territory.dimension else "dimensions can't say"
-        )
-        message = f"The text applies in {place.value}{words}, which the domain's {lack}."
-        advice = "Have an admin add the place, or accept that the rules are not limited to it."
-        yield warning("territory_unknown", None, message, advice)
+        words = ("aside", excerpt(place.quote)) if place.quote else ""
+        lack = ("tree_lacks", territory.dimension) if territory.dimension else ("no_tree",)
+        yield warning("territory_unknown", None, region=place.value, words=words, lack=lack)
 
 
 def scopes_stay_within_the_text(both: Comparison) -> Findings:
     for limit in _limits(both):
         label = describe(limit.scope, both.proposal.domain)
-        because = f": {excerpt(limit.quote)}" if limit.quote else ", by the uploader's word"
         weigh = both.contradiction if limit.is_stated else both.judgement
         for id in _beyond(both, limit.scope):
-            message = f"{id} reaches beyond {label}, to which the text is limited{because}."
-            yield weigh(limit.code, id, message, f"Keep its scope within {label}.")
+            yield weigh(limit.code, id, scope=str(label), because=because(limit.quote))
 
 
 def _limits(both: Comparison) -> Iterator[_Limit]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from graph.store.database import Reader
 from graph.store.domains import Head
 from ingestion.rivals import BULK, rivals
-from rules.findings import Finding, warning
+from rules.findings import Finding, joined, warning
 from rules.proposal import Proposal
 
 ALIKE = 0.55
@@ -16,17 +16,12 @@ def look_alikes(reader: Reader, head: Head, proposal: Proposal) -> Iterator[Find
     for id, alike in found.of.items():
         if _keeps_its_terms(proposal, id):
             continue
-        named = ", ".join(f"{rival.rule.id} ({rival.similarity:.0%} alike)" for rival in alike)
-        message = f"{id} would be served together with {named}."
-        advice = "Choose for each: one repeals or overrides the other, or both apply."
-        yield warning("look_alike", id, message, advice, (rival.rule.id for rival in alike))
+        named = joined("comma", (("alike", r.rule.id, f"{r.similarity:.0%}") for r in alike))
+        yield warning("look_alike", id, (rival.rule.id for rival in alike), rivals=named)
     if left := found.unsearched:
-        message = (
-            f"The search for look-alikes reached its limit: {len(left):,} rule(s), from {left[0]}, "
-            "were not compared with all that they overlap."
+        yield warning(
+            "look_alikes_unsearched", None, left[:100], count=len(left), first=left[0], bulk=BULK
         )
-        advice = f"Narrower scopes, and drafts of up to {BULK:,} rules, are searched further."
-        yield warning("look_alikes_unsearched", None, message, advice, left[:100])
 
 
 def _keeps_its_terms(proposal: Proposal, id: str) -> bool:

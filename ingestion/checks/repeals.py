@@ -31,20 +31,19 @@ def repeals_are_drafted(reader: Reader, head: Head, both: Comparison) -> Finding
         if clauses:
             yield from _clause_is_drafted(both, repeal, clauses[0].quote)
         elif not _is_decided(both, other := repeal.rule if title else repeal.by):
-            message = (
-                f"{other} ({excerpt(_title(book, other))}) is another version of this text, or "
-                "repeals it, and the draft has no edge to it."
-            )
-            advice = f"Have {repeal.by} repeal {repeal.rule}, or choose that both apply."
             place = None if own.id == _THIS_TEXT else own.id
-            yield warning("version_unlinked", place, message, advice, [other])
+            yield warning(
+                "version_unlinked",
+                place,
+                [other],
+                other=other,
+                title=excerpt(_title(book, other)),
+                by=repeal.by,
+                repealed=repeal.rule,
+            )
     for title in dict.fromkeys(clause.value.title for clause in both.extraction.repeals):
         if title not in matched:
-            message = (
-                f"The text repeals {excerpt(title)}, which matches nothing approved for it to end."
-            )
-            advice = "If it is approved under another title, add the repeal. Otherwise accept this."
-            yield warning("repeal_unmatched", None, message, advice)
+            yield warning("repeal_unmatched", None, title=excerpt(title))
 
 
 def _clause_is_drafted(both: Comparison, wanted: Repeal, quote: str) -> Findings:
@@ -53,16 +52,19 @@ def _clause_is_drafted(both: Comparison, wanted: Repeal, quote: str) -> Findings
         edge for edge in both.proposal.changes.repeals if _touch(book, edge.rule, wanted.rule)
     ]
     if not drafted and wanted.rule not in both.proposal.changes.withdraw:
-        message = f"The text repeals {wanted.rule}, and the draft doesn't: {excerpt(quote)}."
-        advice = f"Have {wanted.by} repeal {wanted.rule}."
-        yield both.judgement("repeal_missing", wanted.rule, message, advice)
+        yield both.judgement("repeal_missing", wanted.rule, by=wanted.by, quote=excerpt(quote))
     repealer = book.known(wanted.by)
     lent = book.dates(repealer)[0] if repealer else None
     day = wanted.effective_from or lent
     for edge in drafted:
         if edge.ends() == wanted.ends() and (edge.effective_from or lent) != day:
-            message = f"The draft repeals {edge.rule} on another day than {day}: {excerpt(quote)}."
-            yield both.judgement("repeal_date_differs", edge.by, message, "Use the clause's date.")
+            yield both.judgement(
+                "repeal_date_differs",
+                edge.by,
+                repealed=edge.rule,
+                day=str(day),
+                quote=excerpt(quote),
+            )
 
 
 def _is_decided(both: Comparison, other: str) -> bool:

@@ -19,14 +19,10 @@ def rules_cite_articles(both: Comparison) -> Findings:
         if both.articles[rule.id]:
             continue
         if rule.source and rule.source.article:
-            message = (
-                f"{rule.id} cites {excerpt(rule.source.article)}, which the text doesn't have."
-            )
-            advice = "Give the article's number as it is written."
-            yield both.contradiction("article_not_in_source", rule.id, message, advice)
+            cited = excerpt(rule.source.article)
+            yield both.contradiction("article_not_in_source", rule.id, article=cited)
         else:
-            message = f"{rule.id} cites no article, and no article holds its words."
-            yield warning("article_not_cited", rule.id, message, "Give source.article or a quote.")
+            yield warning("article_not_cited", rule.id)
 
 
 def quotes_are_in_the_source(both: Comparison) -> Findings:
@@ -37,12 +33,9 @@ def quotes_are_in_the_source(both: Comparison) -> Findings:
         if quotes(quote, "".join(map(both.text.words_of, articles))):
             continue
         if not quotes(quote, both.text.words):
-            message = f"The quote of {rule.id} is not in the document: {excerpt(quote)}."
-            advice = "Copy it word for word."
-            yield both.contradiction("quote_not_in_source", rule.id, message, advice)
+            yield both.contradiction("quote_not_in_source", rule.id, quote=excerpt(quote))
         elif articles:
-            message = f"The quote of {rule.id} is in the document, but not in {articles[0].number}."
-            yield warning("quote_elsewhere", rule.id, message, "Check which article it comes from.")
+            yield warning("quote_elsewhere", rule.id, article=articles[0].number)
 
 
 def figures_are_in_the_article(both: Comparison) -> Findings:
@@ -56,15 +49,13 @@ def figures_are_in_the_article(both: Comparison) -> Findings:
         borrowed = dict.fromkeys(
             each for each in strange if each.value in carried or _is_near(each, articles, both)
         )
-        where = articles[0].number if articles else "the document"
+        where = articles[0].number if articles else ("document",)
         if invented := [each for each in strange if each not in borrowed]:
-            message = f"{rule.id} says {_listed(invented)}, which {where} doesn't."
-            advice = "Use only the amounts, percentages, periods and dates that it gives."
-            yield both.contradiction("figure_not_in_source", rule.id, message, advice)
+            yield both.contradiction(
+                "figure_not_in_source", rule.id, figures=_listed(invented), where=where
+            )
         if borrowed:
-            message = f"{rule.id} says {_listed(borrowed)}, which is not in {where} itself."
-            advice = "Check that it comes from a provision that the article cites or amends."
-            yield warning("figure_elsewhere", rule.id, message, advice)
+            yield warning("figure_elsewhere", rule.id, figures=_listed(borrowed), where=where)
 
 
 def _is_own(figure: Figure, articles: list[Article], both: Comparison) -> bool:
@@ -105,9 +96,9 @@ def articles_are_accounted_for(both: Comparison) -> Findings:
     for article in both.extraction.articles:
         reason = both.notes.not_rules.get(article.key, "")
         if not (article.key in drafted or article.deleted or reason.strip()):
-            message = f"{article.number} has no rule, and no reason why it is not one."
-            advice = f"Draft it, or give the reason under not_rules with the key {article.key}."
-            yield both.judgement("article_unaccounted", None, message, advice)
+            yield both.judgement(
+                "article_unaccounted", None, article=article.number, key=article.key
+            )
 
 
 CHECKS = (

@@ -11,7 +11,15 @@ from ingestion.extraction.history import History, history_of
 from ingestion.extraction.outline import Outline, outline
 from ingestion.extraction.repeals_en import repeals_en
 from ingestion.extraction.repeals_zh import repeals_zh
-from ingestion.extraction.results import Amendment, Extraction, Found, Language, Note, Repealed
+from ingestion.extraction.results import (
+    Amendment,
+    Extraction,
+    Found,
+    Language,
+    Note,
+    Repealed,
+    doubt,
+)
 from ingestion.extraction.territory import territory_of
 from ingestion.extraction.validity import Validity, validity_of
 from ingestion.reading import Reading
@@ -89,10 +97,8 @@ def _repeals(
 
 def _notes(document: Outline, clauses: list[Clause], repeals_known: bool) -> Iterator[Note]:
     if line := naming.marked_as_ended(document):
-        message = "The publisher marks this text as no longer in force."
-        yield Note(code="marked_as_ended", message=message, quote=line)
+        yield doubt("marked_as_ended", line)
     closing = {article.key for article in document.articles[-3:]}
     for clause in () if repeals_known else clauses:
         if clause.key in closing and _BLANKET_REPEAL.search(clause.plain):
-            message = "This clause repeals earlier texts without naming them."
-            yield Note(code="unnamed_repeal", message=message, quote=clause.words)
+            yield doubt("unnamed_repeal", clause.words)

@@ -5,6 +5,7 @@ from typing import Generic, Literal, TypeVar
 
 from pydantic import Field
 
+from rules.findings import Value, worded
 from rules.model import Model
 
 T = TypeVar("T")
@@ -61,6 +62,21 @@ class Note(Model):
     message: str
     quote: str = ""
     candidates: list[date] = Field([])
+    forms: list[str] = Field([])
+    values: dict[str, Value] = Field({})
+    """With `forms`, what the finding that it becomes is worded from."""
+
+
+def doubt(code: str, quote: str, *candidates: date, form: str = "", **values: Value) -> Note:
+    forms = [form] if form else []
+    return Note(
+        code=code,
+        message=worded(code, forms, values, "en").message,
+        quote=quote,
+        candidates=sorted(set(candidates)),
+        forms=forms,
+        values=values,
+    )
 
 
 class Extraction(Model):

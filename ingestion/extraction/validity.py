@@ -11,7 +11,7 @@ from ingestion.extraction.days import DATE_EN, DATE_ZH, first_date
 from ingestion.extraction.history import History
 from ingestion.extraction.outline import Outline
 from ingestion.extraction.provisions import keys_named
-from ingestion.extraction.results import Found, Note
+from ingestion.extraction.results import Found, Note, doubt
 from ingestion.extraction.statements import Statement
 from ingestion.extraction.timing import Timing
 
@@ -35,10 +35,6 @@ class Validity:
     articles: dict[str, dict[str, object]] = field(default_factory=dict)
     """By article key, the fields in which it differs from the document."""
     notes: list[Note] = field(default_factory=list)
-
-    def note(self, code: str, message: str, quote: str = "", *candidates: date) -> None:
-        note = Note(code=code, message=message, quote=quote, candidates=sorted(set(candidates)))
-        self.notes.append(note)
 
 
 def validity_of(
@@ -69,8 +65,9 @@ def validity_of(
 def _of_parts(result: Validity, statements: list[Statement]) -> list[Statement]:
     parts = [each for each in statements if each.part and each.clause.place == "article"]
     if len(parts) > _MAX_STAGGERED:
-        message = f"Only the first {_MAX_STAGGERED} clauses that date a part of the text were read."
-        result.note("too_many_dates", message, parts[_MAX_STAGGERED].clause.words)
+        result.notes.append(
+            doubt("too_many_dates", parts[_MAX_STAGGERED].clause.words, count=_MAX_STAGGERED)
+        )
     return parts[:_MAX_STAGGERED]
 
 
@@ -103,19 +100,16 @@ def _settle_start(result: Validity, statements: list[Statement], clauses: list[C
     if len(days) == 1:
         result.start, result.clock = _found(dated[0]), dated[0].timing.clock
     elif days:
-        message = "The text gives different commencement dates."
-        result.note("conflicting_dates", message, dated[0].clause.words, *days)
+        result.notes.append(doubt("conflicting_dates", dated[0].clause.words, *days))
     elif readings := [day for each in statements for day in each.timing.candidates]:
-        message = "The date depends on whether the first day of the period is counted."
-        result.note("ambiguous_date", message, statements[-1].clause.words, *readings)
+        result.notes.append(doubt("ambiguous_date", statements[-1].clause.words, *readings))
     elif statements:
-        message = "Commencement depends on a day that the text doesn't give."
-        result.note("date_not_in_text", message, statements[0].clause.words)
+        result.notes.append(doubt("date_not_in_text", statements[0].clause.words))
     else:
         leads = [each for each in clauses if _OPENS_WITH_A_DATE.match(each.plain)]
         suggested = filter(None, (first_date(each.plain) for each in leads))
         quote = leads[0].words if leads else ""
-        result.note("no_commencement", "The text has no commencement clause.", quote, *suggested)
+        result.notes.append(doubt("no_commencement", quote, *suggested))
 
 
 def _settle_end(result: Validity, statements: list[Statement]) -> None:
@@ -125,11 +119,11 @@ def _settle_end(result: Validity, statements: list[Statement]) -> None:
     days = {end.value for end in ends}
     quote = statements[0].clause.words
     if not ends:
-        result.note("expiry_not_in_text", "The text expires, on a day that it doesn't give.", quote)
+        result.notes.append(doubt("expiry_not_in_text", quote))
     elif (ends[-1].value - ends[0].value).days > 1 or (
         result.start and min(days) <= result.start.value
     ):
-        result.note("conflicting_expiry", "The expiry disagrees with another date.", quote, *days)
+        result.notes.append(doubt("conflicting_expiry", quote, *days))
     else:
         result.end = ends[-1]
 
@@ -141,18 +135,16 @@ def _stagger(result: Validity, statement: Statement, document: Outline, commence
     if keys is None:
         is_dated = timing.day or timing.relative
         if is_dated and (commences or _NAMES_PROVISIONS.match(part)):
-            message = "Part of the text has a date of its own, which no whole article matches."
-            result.note("staggered_dates", message, quote, *filter(None, [timing.day]))
+            result.notes.append(doubt("staggered_dates", quote, *filter(None, [timing.day])))
         return
     if excepted := _EXCEPTION.search(statement.clause.plain):
         keys -= keys_named(excepted[1], document) or set()
     found = _found(statement)
     if timing.candidates:
         found = Found(value=max(timing.candidates), quote=quote, inferred=True)
-        message = "The later of two ways to count this period is taken."
-        result.note("ambiguous_article_date", message, quote, *timing.candidates)
+        result.notes.append(doubt("ambiguous_article_date", quote, *timing.candidates))
     if found is None:
-        result.note("article_date_not_in_text", "Some articles start on a day not given.", quote)
+        result.notes.append(doubt("article_date_not_in_text", quote))
     elif result.start and found.value == result.start.value:
         return
     elif (
@@ -161,8 +153,7 @@ def _stagger(result: Validity, statement: Statement, document: Outline, commence
         and timing.relative
         and found.value < result.start.value
     ):
-        message = "Some articles start on publication, before the date given for the whole text."
-        result.note("staggered_dates", message, quote, found.value)
+        result.notes.append(doubt("staggered_dates", quote, found.value, form="on_publication"))
         return
     for key in keys:
         result.articles.setdefault(key, {}).update(effective_from=found, undated=found is None)

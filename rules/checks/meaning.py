@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from rules.cases import cases_of
-from rules.diagram import TooComplex
+from rules.diagram import MAX_STEPS, TooComplex
 from rules.findings import Finding, error, warning
 from rules.footprint import Footprint
 from rules.model import Entry, Rule
@@ -25,14 +25,10 @@ def entries_can_hold(proposal: Proposal) -> Findings:
         reach, holder = book.reach(entry.id), book.instrument_of(entry)
         lent = book.reach(holder.id) if holder else None
         if not reach.boxes and (lent is None or lent.boxes):
-            message = f"No case can match the scope of {entry.id}."
-            advice = "Check its conditions against each other and against its instrument's."
-            yield error("empty_scope", entry.id, message, advice)
+            yield error("empty_scope", entry.id)
         is_lent = lent and (lent.starts, lent.ends) == (reach.starts, reach.ends)
         if reach.ends <= reach.starts < NEVER and not is_lent:
-            message = f"{entry.id} ends no later than it starts."
-            advice = "effective_to is the first moment at which it no longer applies."
-            yield error("ends_before_start", entry.id, message, advice)
+            yield error("ends_before_start", entry.id)
 
 
 def corrections_leave_rules_room(proposal: Proposal) -> Findings:
@@ -46,9 +42,7 @@ def corrections_leave_rules_room(proposal: Proposal) -> Findings:
             if after.reach(id).is_empty and after.reach(id).starts < NEVER
         ]
         if lost:
-            message = f"Under the corrected {entry.id}, {len(lost)} of its rules can never hold."
-            advice = "Correct their own dates and scopes too."
-            yield warning("rules_stranded", entry.id, message, advice, lost)
+            yield warning("rules_stranded", entry.id, lost, count=len(lost))
 
 
 def rules_survive_their_masks(proposal: Proposal) -> Findings:
@@ -66,16 +60,13 @@ def rules_survive_their_masks(proposal: Proposal) -> Findings:
         try:
             if holds(footprint) or after.reach(id).is_empty:
                 continue
-        except TooComplex as problem:
-            advice = "Split the rule, or make its exceptions simpler."
-            yield error("too_complex", id, f"{id} is too complex: {problem}.", advice)
+        except TooComplex:
+            yield error("too_complex", id, steps=MAX_STEPS)
             continue
         if before.entries.get(id) != after.entries[id] or holds(before.footprint(id)):
             maskers = [repeal.by for repeal in after.repeals_of(id)]
             maskers += [override.winner for override in after.overrides_of(id)]
-            message = f"{id} would never be served: other rules mask all of it."
-            advice = "Check the dates and scopes of what repeals or overrides it."
-            yield warning("wholly_masked", id, message, advice, maskers)
+            yield warning("wholly_masked", id, maskers)
 
 
 def edges_have_effect(proposal: Proposal) -> Findings:
@@ -86,9 +77,7 @@ def edges_have_effect(proposal: Proposal) -> Findings:
     for target, actor, mask in edges:
         reaches = reaches_of(target)
         if reaches and mask.starts < NEVER and not any(map(mask.meets, reaches)):
-            message = f"{actor} and {target} never apply to the same case at the same time."
-            advice = "Check their dates and scopes, or drop the edge."
-            yield warning("edge_never_overlaps", target, message, advice, [actor])
+            yield warning("edge_never_overlaps", target, [actor], actor=actor)
 
 
 def _commenced_reaches(book: Rulebook, target: str) -> set[Footprint]:
@@ -102,10 +91,8 @@ def repeals_follow_their_ends(proposal: Proposal) -> Findings:
         starts = book.repeal_mask(repeal).starts
         for id in (repeal.rule, repeal.by):
             if starts < book.reach(id).starts < NEVER:
-                date = spell(starts, book.domain.zone)
-                message = f"The repeal of {repeal.rule} is dated {date}, before {id} starts."
-                advice = "Check the dates, and which of the two repeals the other."
-                yield warning("early_repeal", repeal.rule, message, advice, [repeal.by])
+                day = spell(starts, book.domain.zone)
+                yield warning("early_repeal", repeal.rule, [repeal.by], day=day, later=id)
                 break
 
 
@@ -114,12 +101,7 @@ def backdating(proposal: Proposal, now: int) -> Findings:
     book = proposal.after
     if past := [(start, id) for start, id in _first_effects(proposal) if start < now]:
         earliest, id = min(past, key=lambda pair: pair[0])
-        message = (
-            f"The draft takes effect in the past, from {spell(earliest, book.domain.zone)}, "
-            "so answers about past events will change."
-        )
-        advice = "Accept this if the date is right. Earlier revisions keep their answers."
-        yield warning("backdated", id, message, advice)
+        yield warning("backdated", id, day=spell(earliest, book.domain.zone))
 
 
 def _first_effects(proposal: Proposal) -> Iterator[tuple[int, str]]:

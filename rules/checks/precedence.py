@@ -25,12 +25,7 @@ def chains_are_linked(proposal: Proposal) -> Findings:
             continue
         seen.add((top, bottom))
         if coincide(book.live(top), book.footprint(bottom), book.domain):
-            message = (
-                f"{top} overrides {middle}, which overrides {bottom}. "
-                f"Where {middle} is not live, {top} and {bottom} are both served."
-            )
-            advice = f"Have {top} override {bottom} too, or choose that both apply."
-            yield warning("override_chain_gap", top, message, advice, [bottom, middle])
+            yield warning("override_chain_gap", top, [bottom, middle], middle=middle, bottom=bottom)
 
 
 def _chains(proposal: Proposal) -> Iterator[Triple]:
@@ -58,12 +53,17 @@ def successors_inherit_overrides(proposal: Proposal) -> Findings:
             continue
         heirs = book.rules_of(heir)  # A decision that only repeals has none.
         if heirs and not any(choices.join(id, other) for id in heirs):
-            message = (
-                f"{edge.winner} overrides {edge.loser}, and {heir} replaces {old} without taking "
-                f"that over, so {winner} and {loser} are both served."
+            yield warning(
+                "override_not_inherited",
+                heir,
+                [other, old],
+                old=old,
+                old_winner=edge.winner,
+                old_loser=edge.loser,
+                winner=winner,
+                loser=loser,
+                other=other,
             )
-            advice = f"Have {winner} override {loser}, repeal {other}, or choose that both apply."
-            yield warning("override_not_inherited", heir, message, advice, [other, old])
 
 
 def _inheritances(proposal: Proposal) -> Iterator[tuple[str, str, Override]]:

@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from itertools import combinations
 from string import Formatter
 
 import pytest
@@ -10,6 +11,11 @@ from jinja2 import nodes
 
 from api.pages.shell.language import CATALOGUES, catalogue, day_in_words, preferred
 from api.pages.shell.templating import TEMPLATES, environment
+from ingestion.reading import read
+from ingestion.reading.formats import PASSWORD
+from ingestion.reading.model import MAX_BYTES
+from ingestion.review import CONFIRMATIONS, Review
+from rules.errors import InForceError, Invalid
 
 SAME_IN_BOTH = {"InForce", "Cypher", "CSV", "XLSX", "JSON", "API", "MCP", "UTC", "Claude"}
 _NO_PROSE = re.compile(r"<(code|pre|script)\b.*?</\1>|&\w+;", re.DOTALL)
@@ -71,6 +77,25 @@ def test_a_translation_keeps_the_placeholders(path):
 )
 def test_the_browser_picks_the_first_language(header, language):
     assert preferred(header) == language
+
+
+@pytest.mark.parametrize(
+    ("start", "padding"),
+    [(b"", 0), (b" ", 0), (b"%PDF-1.4", 9), (b"PK\x03\x04", 9), (b"a", MAX_BYTES)],
+)
+def test_the_common_failures_of_a_file_are_in_a_catalogue(start, padding):
+    with pytest.raises(InForceError) as failure:
+        read(start + b" " * padding)
+    assert {str(failure.value), PASSWORD} <= catalogue("queue").keys()
+
+
+@pytest.mark.parametrize(
+    "given", [each for n in range(3) for each in combinations(CONFIRMATIONS, n)]
+)
+def test_a_missing_confirmation_is_in_a_catalogue(given):
+    with pytest.raises(Invalid) as refusal:
+        Review(None, None, None).approve("domain", "draft", "digest", given, None)
+    assert str(refusal.value) in catalogue("review")
 
 
 def test_days_are_spelt_out():

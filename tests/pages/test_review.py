@@ -136,6 +136,14 @@ def test_a_mistake_in_a_form_is_named_and_nothing_typed_is_lost(page, domain):
     assert ok(domain.get(f"/drafts/{draft['id']}"))["changes"]["rules"][0]["text"] == "改过的规则"
 
 
+def test_findings_are_in_the_readers_language(open_page, domain):
+    draft = domain.draft(rules=[rule("b"), rule("b")])
+    page = visit(open_page(language="zh-CN"), domain, draft)
+    expect(page.locator("#findings")).to_contain_text("编号 b 出现了 2 次。 每个编号只能使用一次。")
+    page = visit(open_page(), domain, draft)
+    expect(page.locator("#findings")).to_contain_text("b is written 2 times. Use each id once.")
+
+
 def test_approval_binds_to_what_was_shown(open_page, domain):
     domain.commit(rules=[rule("old", "the first wording")])
     draft = domain.draft(rules=[rule("new")], repeals=[{"rule": "old", "by": "new"}])
