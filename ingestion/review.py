@@ -144,6 +144,11 @@ class Review:
             _refuse_errors(draft.findings)
             if draft.checked_at != (head.revision, head.version):
                 _refuse_missed_succession(transaction, head, draft)
+            # Other approvals can't have spoilt a draft that touches nothing approved.
+            checked_revision, checked_version = draft.checked_at
+            if checked_version != head.version or (
+                proposal.basis and checked_revision != head.revision
+            ):
                 _refuse_errors(check(proposal, ticks(datetime.now(UTC))))
             revision = commit(transaction, head, proposal, _approval(draft, by))
             if draft.document and draft.changes.instruments:

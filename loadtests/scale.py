@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from threading import Event, Thread
 
 from loadtests import drivers
 from loadtests.drivers import Load, one_at_a_time
-from loadtests.generator import DEFINITION, Record, World
+from loadtests.generator import DEFINITION, Record, World, encoded
 from loadtests.oracle import Oracle
 from loadtests.rig import CORES, Rig, await_resident, loaded
 from rules.model import MAX_RULES
@@ -38,16 +39,20 @@ class Scale:
         return Oracle(self.world.change_sets())
 
     def loading(self) -> Record:
-        """The generator's own time is left out. On a second run there is nothing to load."""
-        seconds = 0.0
-        with self.rig.api() as (_, client):
+        """Into an empty domain, with each draft submitted while the last is being approved."""
+        with self.rig.api() as (_, client), ThreadPoolExecutor(1) as reviewer:
             domain = DomainClient(client, self.name)
             if done := ok(domain.put("", DEFINITION))["revision"]:
                 loaded(client, self.name, DEFINITION, self.world.change_sets())
                 return {"already_approved": done}
-            for changes in self.world.change_sets():
-                seconds += _timed(partial(domain.commit, **changes))
-        return {"rules": self.world.size, "seconds": round(seconds)}
+            bodies = [encoded({"changes": changes}) for changes in self.world.change_sets()]
+            started, approval = time.perf_counter(), reviewer.submit(int)
+            for body in bodies:
+                draft = ok(domain.post("/drafts", content=body), 201)
+                approval.result()
+                approval = reviewer.submit(domain.approve, draft)
+            approval.result()
+            return {"rules": self.world.size, "seconds": round(time.perf_counter() - started)}
 
     def resident(self) -> Record:
         """One API process, from its start through every kind of load."""

@@ -1,6 +1,6 @@
 """A rule and its edges, compiled so that a request needs no traversal."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -29,8 +29,10 @@ class Footprint(Struct, frozen=True, order=True, array_like=True, gc=False):
         in_time = max(self.starts, other.starts) < min(self.ends, other.ends)
         return in_time and overlap(self.boxes, other.boxes)
 
-    def masked(self, masks: Iterable["Footprint"]) -> "Footprint":
+    def masked(self, masks: Sequence["Footprint"]) -> "Footprint":
         """This with further masks. One that takes all of it for good only brings its end nearer."""
+        if not masks and self.starts < self.ends:
+            return self
         near = sorted({*self.masks, *filter(self.meets, masks)})
         ends = self.ends
         for mask in near:

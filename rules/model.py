@@ -37,6 +37,7 @@ Number = (
     Annotated[int, Field(strict=True, ge=-(2**53), le=2**53)]
     | Annotated[float, Field(strict=True, allow_inf_nan=False)]
 )
+Names = tuple[str, ...]
 Values = Annotated[list[Name], Field(min_length=1, max_length=MAX_VALUES)]
 Bound = Annotated[
     Annotated[Number, Tag("number")] | Annotated[Moment, Tag("date")],
@@ -68,6 +69,9 @@ class Condition(Model):
     gt: Bound | None = None
     lte: Bound | None = None
     lt: Bound | None = None
+
+    def lists(self) -> tuple[Names, Names]:
+        return tuple(self.in_ or ()), tuple(self.not_in or ())
 
 
 Scope = Annotated[list[dict[Name, Condition]], Field(max_length=MAX_BOXES)]

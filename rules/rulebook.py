@@ -93,11 +93,11 @@ class Rulebook:
 
     def live(self, id: str) -> Footprint:
         """Its reach, less its repeals."""
-        return self.reach(id).masked(map(self.repeal_mask, self.repeals_of(id)))
+        return self.reach(id).masked([self.repeal_mask(edge) for edge in self.repeals_of(id)])
 
     def footprint(self, id: str) -> Footprint:
         """Where it is live and nothing that overrides it is."""
-        return self.live(id).masked(self.live(edge.winner) for edge in self.overrides_of(id))
+        return self.live(id).masked([self.live(edge.winner) for edge in self.overrides_of(id)])
 
     def repeals_of(self, id: str) -> list[Repeal]:
         """The repeals aimed at an entry, or at its instrument."""

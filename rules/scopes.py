@@ -1,12 +1,13 @@
 """From a scope as it is written to the boxes that it stands for."""
 
+from functools import lru_cache
 from math import inf, nextafter
 
 from rules import extents
 from rules.domain import Domain
 from rules.errors import Invalid
 from rules.extents import LINES, Extent, Stretch
-from rules.model import Condition, Scope
+from rules.model import Condition, Names, Scope
 from rules.moments import span
 from rules.tree import fold
 
@@ -15,38 +16,42 @@ Box = tuple[tuple[str, Extent], ...]
 Boxes = tuple[Box, ...]
 EVERYWHERE: Boxes = ((),)
 
+_NO_BOUNDS = (None, None, None, None)
+
 
 def boxes_of(scope: Scope, domain: Domain) -> Boxes:
     """Boxes that nothing can match are left out."""
-    boxes = (
-        tuple((name, extent_of(name, box[name], domain)) for name in sorted(box))
-        for box in scope or [{}]
-    )
-    return _tidy([box for box in boxes if all(extent for _, extent in box)])
+    boxes = []
+    for written in scope or [{}]:
+        box = {name: extent_of(name, written[name], domain) for name in sorted(written)}
+        if all(box.values()):
+            boxes.append(tuple(box.items()))
+    return _tidy(boxes)
 
 
 def extent_of(dimension: str, condition: Condition, domain: Domain) -> Extent:
     kind = domain.kind(dimension)
     lists = condition.in_ or condition.not_in
-    bounds = any(b is not None for b in (condition.gte, condition.gt, condition.lte, condition.lt))
+    bounds = (condition.gte, condition.gt, condition.lte, condition.lt) != _NO_BOUNDS
     if kind in ("tree", "prefix"):
         if bounds or not lists:
             raise Invalid(f"{dimension} is a {kind}, so its condition takes in or not_in")
-        return _listed(dimension, condition, domain)
+        return _listed(dimension, *condition.lists(), domain)
     if lists or not bounds:
         raise Invalid(f"{dimension} is a {kind}, so its condition takes gte, gt, lte or lt")
     return _bounded(dimension, condition, domain)
 
 
-def _listed(dimension: str, condition: Condition, domain: Domain) -> Extent:
-    def extent(names: list[str]) -> Extent:
+@lru_cache(maxsize=8192)
+def _listed(dimension: str, in_: Names, not_in: Names, domain: Domain) -> Extent:
+    def extent(names: Names) -> Extent:
         if tree := domain.trees.get(dimension):
             return extents.union(extents.starting_with(tree.paths[tree.code(n)]) for n in names)
         return extents.union(extents.starting_with(plain_string(dimension, n)) for n in names)
 
     line = LINES[domain.kinds[dimension]]
-    allowed = extent(condition.in_) if condition.in_ else (line.none, line.end)
-    return extents.difference(allowed, extent(condition.not_in)) if condition.not_in else allowed
+    allowed = extent(in_) if in_ else (line.none, line.end)
+    return extents.difference(allowed, extent(not_in)) if not_in else allowed
 
 
 def _bounded(dimension: str, condition: Condition, domain: Domain) -> Extent:
@@ -103,7 +108,9 @@ def _meet(a: Box, b: Box) -> Box | None:
 
 
 def _tidy(boxes: list[Box]) -> Boxes:
-    return EVERYWHERE if () in boxes else tuple(sorted(set(boxes)))
+    if () in boxes:
+        return EVERYWHERE
+    return tuple(sorted(set(boxes)) if boxes[1:] else boxes)
 
 
 def with_codes(scope: Scope, domain: Domain) -> Scope:
@@ -113,13 +120,14 @@ def with_codes(scope: Scope, domain: Domain) -> Scope:
 
 def _with_codes(dimension: str, condition: Condition, domain: Domain) -> Condition:
     tree = domain.trees.get(dimension)
-    lists = {"in_": condition.in_, "not_in": condition.not_in}
-    if tree is None or all(name in tree.values for names in lists.values() for name in names or ()):
+    in_, not_in = condition.lists()
+    if tree is None or tree.values.keys() >= {*in_, *not_in}:
         return condition
 
     def code(name: str) -> str:
         codes = tree.matches(name)
         return codes[0] if len(codes) == 1 else name  # The checks report the rest.
 
+    lists = {"in_": in_, "not_in": not_in}
     coded = {field: [code(name) for name in names] for field, names in lists.items() if names}
     return condition.model_copy(update=coded)

@@ -1,9 +1,9 @@
 """Scopes and reasons in words, in each language that a domain can have."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from rules.domain import Domain, Language
-from rules.model import Condition, Entry, Scope
+from rules.model import Condition, Entry, Names, Scope
 from rules.rulebook import Rulebook
 
 _MOST_VALUES = 12
@@ -78,31 +78,37 @@ def describe(scope: Scope, domain: Domain) -> str | None:
     if not scope or not all(scope):
         return None
     words = WORDS[domain.language]
-    return words["boxes"].join(
-        words["conditions"].join(part for name in box for part in _parts(name, box[name], domain))
-        for box in scope
-    )
+    boxes = []
+    for box in scope:
+        parts = []
+        for name, condition in box.items():
+            if condition.in_ or condition.not_in:
+                parts.append(_listed(name, *condition.lists(), domain))
+            else:
+                parts += _bounds(name, condition, domain)
+        boxes.append(words["conditions"].join(parts))
+    return words["boxes"].join(boxes)
 
 
-def _parts(dimension: str, condition: Condition, domain: Domain) -> Iterator[str]:
-    words = WORDS[domain.language]
+def _bounds(dimension: str, condition: Condition, domain: Domain) -> list[str]:
+    gap = WORDS[domain.language]["gap"]
     bounds = {"≥": condition.gte, ">": condition.gt, "≤": condition.lte, "<": condition.lt}
-    for sign, bound in bounds.items():
-        if bound is not None:
-            yield words["gap"].join((dimension, sign, str(bound)))
-    is_prefix = domain.kinds[dimension] == "prefix"
+    return [gap.join((dimension, sign, str(at))) for sign, at in bounds.items() if at is not None]
+
+
+@lru_cache(maxsize=8192)
+def _listed(dimension: str, in_: Names, not_in: Names, domain: Domain) -> str:
+    words, is_prefix = WORDS[domain.language], domain.kinds[dimension] == "prefix"
     # The name of a prefix dimension is nearly always an acronym: VIN, IBAN, BIN.
     name = dimension.upper() if is_prefix and len(dimension) <= 4 else dimension
-    excluded = _values(dimension, condition.not_in or [], domain)
-    if condition.in_:
-        allowed = _values(dimension, condition.in_, domain)
-        allowed = words["prefix"].format(name, allowed) if is_prefix else allowed
-        yield words["except"].format(allowed, excluded) if excluded else allowed
-    elif excluded:
-        yield words["not_prefix" if is_prefix else "not"].format(name, excluded)
+    allowed, excluded = _values(dimension, in_, domain), _values(dimension, not_in, domain)
+    if not in_:
+        return words["not_prefix" if is_prefix else "not"].format(name, excluded)
+    allowed = words["prefix"].format(name, allowed) if is_prefix else allowed
+    return words["except"].format(allowed, excluded) if not_in else allowed
 
 
-def _values(dimension: str, names: list[str], domain: Domain) -> str:
+def _values(dimension: str, names: Names, domain: Domain) -> str:
     words, tree = WORDS[domain.language], domain.trees.get(dimension)
     shown = names[:_MOST_VALUES]
     listed = words["values"].join(
