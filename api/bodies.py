@@ -15,14 +15,14 @@ MAX_BODY = 1 << 20
 MAX_DRAFT = 32 << 20
 _FORM_OVERHEAD = 1 << 16
 MAX_ITEMS = 100_000
-MAX_DRAFT_ITEMS = 1_000_000
+MAX_DRAFT_ITEMS = 400_000
 _MOST_MISTAKES = 10_000
 _DRAFT_OR_DOMAIN = re.compile(r"/v1/domains/[^/]+(/drafts(/[^/]+)?)?")
 _TAKES_FILES = re.compile(r"/app/.*|/v1/domains/[^/]+/(documents|users/.+/import)")
 
 
 class Bulky(Model):
-    """A body that may hold `MAX_DRAFT_ITEMS`. To word a mistake in each would take a gigabyte."""
+    """A body that may hold `MAX_DRAFT_ITEMS`. Wording a mistake in each would fill memory."""
 
     @model_validator(mode="wrap")
     @classmethod

@@ -2,6 +2,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body, Query
 
+from api.bodies import Bulky
 from api.callers import Admin, Agent, DomainName
 from api.runtime import Services
 from graph.access import Role
@@ -23,7 +24,7 @@ class DomainView(Definition):
     revision: int
 
 
-class DomainBody(Definition):
+class DomainBody(Definition, Bulky):
     """A domain as it was read can be sent back: `name` and `revision` are ignored."""
 
     name: str | None = None

@@ -9,6 +9,7 @@ from pydantic import (
     model_validator,
 )
 
+from api.bodies import Bulky
 from api.callers import Auditor, DomainName, Editor, Reviewer
 from api.runtime import Services
 from cypher.language import parse, show
@@ -28,7 +29,7 @@ _RULE: dict[str, Any] = {
 }
 
 
-class Submission(Model):
+class Submission(Bulky):
     model_config = ConfigDict(json_schema_extra={"examples": [{"changes": {"rules": [_RULE]}}]})
 
     changes: ChangeSet | None = None
