@@ -1,0 +1,81 @@
+"""One installation serves all these tests: `near` is in the home store, the others in a second."""
+
+import json
+from contextlib import ExitStack
+
+import pytest
+
+from tests.faults.rig import SecondStore, Up
+from tests.faults.traffic import Numbered
+from tests.model_server import ModelServer
+from tests.pipeline.test_claude import as_written
+
+SETTINGS = {
+    "INFORCE_MAX_STALE_SECONDS": "20",
+    "INFORCE_LEASE_SECONDS": "3",
+    "INFORCE_JOB_PAUSE": "0.2",
+    "INFORCE_MODEL_RETRIES": "0",
+    "INFORCE_MODEL_SILENCE": "3",
+}
+
+
+@pytest.fixture(scope="package")
+def running():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture(scope="package")
+def model(running):
+    return running.enter_context(ModelServer(as_written))
+
+
+@pytest.fixture(scope="package")
+def second(running, tmp_path_factory):
+    store = SecondStore(tmp_path_factory.mktemp("second"))
+    running.callback(store.stop)
+    return store
+
+
+@pytest.fixture(scope="package")
+def second_address(second):
+    return second.address()
+
+
+@pytest.fixture(scope="package")
+def up(running, model, second_address, tmp_path_factory):
+    stores = {
+        "INFORCE_DOMAIN_STORES": json.dumps(dict.fromkeys(("far", "farther"), second_address))
+    }
+    up = Up(tmp_path_factory.mktemp("up"), SETTINGS | model.environment | stores)
+    running.callback(up.stop)
+    up.wait_until_ready()
+    return up
+
+
+@pytest.fixture(scope="package")
+def domains(up):
+    return [Numbered(up.api, name) for name in ("near", "far", "farther")]
+
+
+@pytest.fixture
+def healthy(up, domains):
+    up.wait_until_ready()
+    for domain in domains:
+        domain.becomes("fresh")
+    return domains
+
+
+@pytest.fixture
+def near(healthy):
+    return healthy[0]
+
+
+@pytest.fixture
+def far(healthy):
+    return healthy[1]
+
+
+@pytest.fixture
+def farther(healthy):
+    return healthy[2]

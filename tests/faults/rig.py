@@ -1,0 +1,117 @@
+"""A whole InForce under `inforce up`, perhaps with a second Neo4j, and ways to break them."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx2
+import psutil
+
+from graph.settings import GraphSettings
+from inforce.local import orphans
+from tests.client import Client
+from tests.processes import clean_environment, eventually, free_port
+from tests.services import pid_of
+
+CHECKOUT = Path(__file__).parents[2]
+_STORE_VARIABLES = ("INFORCE_NEO4J_", "INFORCE_REDIS_URL", "INFORCE_DOMAIN_STORES")
+
+
+class Supervised:
+    """A supervisor and the children that it keeps running in a folder."""
+
+    def __init__(self, folder, *arguments, variables=None, **options):
+        self.folder = folder
+        self._command = [sys.executable, *map(str, arguments)]
+        cache = {"INFORCE_CACHE": os.environ.get("INFORCE_CACHE", "")}
+        self._options = {"env": clean_environment(cache | (variables or {}))} | options
+        self.start()
+
+    def start(self):
+        self.supervisor = subprocess.Popen(self._command, cwd=CHECKOUT, **self._options)
+
+    def stop(self):
+        self.supervisor.terminate()
+        self.supervisor.communicate()
+
+    def child(self, name):
+        return psutil.Process(pid_of(self.folder, name))
+
+    @contextmanager
+    def frozen(self, name):
+        child = self.child(name)
+        child.suspend()
+        try:
+            yield
+        finally:
+            child.resume()
+
+    @contextmanager
+    def killed(self, name):
+        """The supervisor is held, so the child stays dead until the block ends."""
+        self.supervisor.send_signal(signal.SIGSTOP)
+        try:
+            child = self.child(name)
+            kill([child, *child.children(recursive=True)])
+            eventually(lambda: child.status() == psutil.STATUS_ZOMBIE)
+            yield
+        finally:
+            self.supervisor.send_signal(signal.SIGCONT)
+
+    def kill_everything(self):
+        supervisor = psutil.Process(self.supervisor.pid)
+        supervisor.suspend()
+        kill([*supervisor.children(recursive=True), supervisor])
+        self.supervisor.wait()
+        eventually(lambda: not orphans.marked(self.folder))
+
+
+class SecondStore(Supervised):
+    def __init__(self, folder):
+        super().__init__(folder, "-m", "tests.faults.second_store", folder, stdout=subprocess.PIPE)
+
+    def address(self):
+        """As a cluster's is given, so that the driver routes and keeps bookmarks."""
+        variables = json.loads(self.supervisor.stdout.readline())
+        uri = variables["INFORCE_NEO4J_URI"].replace("bolt://", "neo4j://")
+        return {"uri": uri, "password": variables["INFORCE_NEO4J_PASSWORD"]}
+
+
+class Up(Supervised):
+    def __init__(self, folder, variables):
+        port = free_port()
+        self.url = f"http://127.0.0.1:{port}"
+        self.api = Client(self.url)
+        arguments = ["-P", "-m", "inforce", "up", "--data", folder, "--port", port]
+        super().__init__(folder, *arguments, variables=variables, stdout=subprocess.DEVNULL)
+
+    def stop(self):
+        self.api.close()
+        super().stop()
+
+    def wait_until_ready(self):
+        def ready():
+            assert self.supervisor.poll() is None, "inforce up exited"
+            with suppress(httpx2.TransportError):
+                return self.api.get("/readyz").status_code == 200
+
+        # The first start on a machine downloads Java and Neo4j.
+        eventually(ready, seconds=900)
+
+    def store_variables(self):
+        given = self.child("api").environ()
+        return {name: given[name] for name in given if name.startswith(_STORE_VARIABLES)}
+
+    def settings(self):
+        given = {k.removeprefix("INFORCE_").lower(): v for k, v in self.store_variables().items()}
+        return GraphSettings(**given | {"domain_stores": json.loads(given["domain_stores"])})
+
+
+def kill(processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()

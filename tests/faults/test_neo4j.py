@@ -1,0 +1,106 @@
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+
+import pytest
+
+from graph.access import FIRST_ADMIN
+from graph.store.domains import lock_head
+from graph.store.stores import Stores
+from ingestion.uploads import Uploads
+from tests.client import ok
+from tests.faults.traffic import ASKED, a_code, under_load, undisturbed
+from tests.pipeline.uploading import drafted, send
+
+BALLAST = 1500
+HALF_WRITTEN = "SHOW TRANSACTIONS YIELD activeLockCount AS locks WHERE locks > 100 RETURN locks"
+
+
+@pytest.fixture
+def both(up, healthy):
+    with closing(Stores(up.settings())) as stores:
+        yield stores
+
+
+@pytest.fixture
+def interrupted(far, both):
+    """Strikes in mid-approval, and afterwards checks that all of it or nothing was committed."""
+
+    @contextmanager
+    def interrupted(fault):
+        before, draft = far.revision(), far.next_draft(BALLAST)
+        with ThreadPoolExecutor() as pool:
+            approval = pool.submit(far.try_approve, draft)
+            while not both.of("far").rows(HALF_WRITTEN):
+                assert not approval.done(), "the approval was never caught half written"
+            with fault:
+                assert approval.result(timeout=100).status_code == 503
+                yield
+        far.becomes("fresh")
+        status = ok(far.get(f"/drafts/{draft['id']}"))["status"]
+        assert (status, far.revision()) in [("pending", before), ("approved", before + 1)]
+        far.assert_log_verifies()
+        if status == "pending":
+            assert far.approve(draft) == before + 1
+
+    return interrupted
+
+
+def assert_fully_working(domain):
+    assert domain.advance() == domain.context()["revision"]
+    draft = drafted(domain, a_code())
+    assert ok(domain.post(f"/drafts/{draft['id']}/reject", {"reason": "a trial"}))
+
+
+def test_each_domain_is_kept_only_in_its_own_store(both):
+    query = "MATCH (n) WHERE n.domain IS NOT NULL RETURN collect(DISTINCT n.domain)"
+    assert [sorted(store.value(query)) for store in both.all] == [["near"], ["far", "farther"]]
+
+
+def test_a_store_killed_in_mid_approval(second, interrupted, near, far, farther):
+    with undisturbed(near), under_load(far, farther), interrupted(second.killed("neo4j")):
+        farther.becomes("stale")
+        batch = ok(farther.post("/context/batch", {"requests": [ASKED]}))
+        assert batch["results"][0]["answer"]["stale"]
+        assert send(farther, a_code()).status_code == 503
+        assert ok(near.client.get("/v1/domains")) == ["near"]
+        assert_fully_working(near)
+    assert_fully_working(farther)
+
+
+def test_a_store_frozen_in_mid_approval(second, interrupted, near, far, farther):
+    with undisturbed(near), under_load(far, farther) as seen, interrupted(second.frozen("neo4j")):
+        assert send(farther, a_code()).status_code == 503
+        assert_fully_working(near)
+        farther.becomes("unavailable")
+        assert farther.post("/context/batch", {"requests": [ASKED]}).status_code == 503
+    assert seen["farther"]["stale"]
+    assert_fully_working(farther)
+
+
+def test_without_the_home_store_known_keys_work_until_they_are_too_stale(up, both, near, far):
+    unused, draft = far.token("agent"), far.next_draft()
+    with (
+        ThreadPoolExecutor() as pool,
+        under_load(near, far) as seen,
+    ):
+        # All the while an approval waits for a lock: being slow must not pass for being frozen.
+        with both.of("far").transaction() as holder, up.frozen("neo4j"):
+            lock_head(holder, "far")
+            slow = pool.submit(far.try_approve, draft)
+            assert far.post("/context", ASKED, token=unused).status_code == 503
+            far.becomes("unavailable")
+            assert ok(far.post("/context", ASKED))["stale"] is False
+            assert not slow.done()
+        assert ok(slow.result())
+    assert seen["near"]["stale"]
+    assert not seen["far"]["stale"]
+
+
+def test_with_the_home_store_killed_the_other_domains_work_and_are_swept(up, both, near, far):
+    with under_load(near, far), up.killed("neo4j"):
+        near.becomes("stale")
+        assert_fully_working(far)
+        unsent = Uploads(both).upload("far", "a.txt", a_code().encode(), FIRST_ADMIN)
+        far.assert_one_draft_each([{"id": unsent.id}])
+    near.becomes("fresh")
+    assert_fully_working(near)
