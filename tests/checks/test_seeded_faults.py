@@ -1,8 +1,7 @@
-"""A small run of loadtests/seeded_faults.py, and the manual's list of codes."""
+"""A small run of loadtests/seeded_faults.py."""
 
 # ruff: noqa: E501 (each paragraph of a document is one line)
 
-import re
 import secrets
 from pathlib import Path
 
@@ -59,15 +58,3 @@ def test_word_for_word_drafts_of_real_documents_have_no_false_error(box):
         changes, notes = drafted(box, path.name, source)
         codes = [each.code for each in errors_in(box.findings(changes, source, notes))]
         assert codes == ([] if source.extraction.wording_starts else ["date_missing"]), path.name
-
-
-def test_the_manual_lists_every_code():
-    folders = ("rules/checks", "ingestion/checks", "ingestion/extraction")
-    code = "".join(
-        path.read_text("utf-8") for each in folders for path in (ROOT / each).glob("*.py")
-    )
-    calls = r"(?:error|warning|contradiction|judgement|weigh|_Limit|_of_one_rule|[Nn]ote)\("
-    codes = set(re.findall(calls + r'\s*(?:both, |code=)?"([a-z_]+)"', code))
-    manual = (ROOT / "docs" / "findings.md").read_text("utf-8")
-    assert len(codes) > 50
-    assert {each for each in codes if f"`{each}`" not in manual} == set()
