@@ -76,7 +76,7 @@ class Provider:
         if "code" not in reply:
             raise Forbidden(f"the identity provider refused: {reply.get('error', 'no code')[:60]}")
         issuer = self.settings.issuer.rstrip("/")
-        required = {
+        required: dict[str, Any] = {
             "iss": {"essential": True, "values": [issuer, f"{issuer}/"]},
             "aud": {"essential": True, "value": self.settings.client_id},
         }
