@@ -11,17 +11,20 @@ from fastapi import FastAPI
 from api import problems, routes
 from api.front import Front
 from api.metrics.traffic import Traffic
+from api.overload import Gate
+from api.quick import Quick
 from api.runtime import ApiSettings, Runtime
 from graph.settings import from_environment
 
 
 def create_app(settings: ApiSettings | None = None) -> Front:
     runtime = Runtime(settings or from_environment(ApiSettings))
+    traffic, gate = Traffic(), Gate()
 
     @asynccontextmanager
-    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Quick]]:
         runtime.start()
-        yield
+        yield {"quick": Quick(runtime, traffic, gate)}
         runtime.stop()
 
     app = FastAPI(
@@ -37,8 +40,8 @@ def create_app(settings: ApiSettings | None = None) -> Front:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
-    app.state.traffic = traffic = Traffic()
+    app.state.traffic = traffic
     problems.install(app)
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
-    return Front(app, runtime, traffic)
+    return Front(app, runtime, traffic, gate)

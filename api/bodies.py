@@ -85,15 +85,6 @@ def limited(scope: Scope, receive: Receive) -> Receive:
     return counting
 
 
-def replaying(first: Message, receive: Receive) -> Receive:
-    waiting = [first]
-
-    async def replay() -> Message:
-        return waiting.pop() if waiting else await receive()
-
-    return replay
-
-
 def _is_upload(path: str, headers: MutableHeaders) -> bool:
     is_form = headers.get("content-type", "").lower().startswith("multipart/")
     return is_form and bool(_TAKES_FILES.fullmatch(path))

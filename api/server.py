@@ -50,7 +50,7 @@ def _run(host: str, port: int, processes: int) -> None:
         port=port,
         workers=processes,
         loop="uvloop",
-        http="httptools",
+        http="api.quick:QuickProtocol",
         log_config=None,
         access_log=False,
         server_header=False,

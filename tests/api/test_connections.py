@@ -1,0 +1,76 @@
+"""Requests that the quick path takes, mixed on one connection with those that it passes on."""
+
+import json
+import socket
+from http.client import HTTPResponse
+
+import pytest
+
+from tests.client import rule
+
+
+class Connection:
+    def __init__(self, domain):
+        url = domain.client.base_url
+        self.socket = socket.create_connection((url.host, url.port), timeout=60)
+        self.file, self.domain = self.socket.makefile("rb"), domain
+
+    def request(self, fields, headers="", token=None):
+        body = json.dumps(fields)
+        return (
+            f"POST {self.domain.path}/context HTTP/1.1\r\nHost: localhost\r\n{headers}"
+            f"Authorization: Bearer {token or self.domain.client.token}\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n{body}"
+        ).encode()
+
+    def makefile(self, _):
+        return self.file
+
+    def response(self):
+        response = HTTPResponse(self)
+        response.begin()
+        body, response.fp = self.file.read(response.length), None
+        return response.status, json.loads(body).get("context_time"), response.headers
+
+
+@pytest.fixture
+def connection(domain):
+    domain.commit(rules=[rule("a")])
+    connection = Connection(domain)
+    with connection.socket, connection.file:
+        for _ in range(1000):  # Only the application gives an answer an id.
+            connection.socket.sendall(connection.request({}))
+            if "x-request-id" not in connection.response()[2]:
+                break
+        else:
+            pytest.fail("no request took the quick path")
+        yield connection
+
+
+def test_pipelined_requests_are_answered_in_order(connection):
+    days = [{"context_time": f"2024-01-0{day}"} for day in range(1, 6)]
+    requests = [
+        connection.request(days[0]),
+        connection.request(days[1] | {"known_at": "2999-01-01"}),
+        connection.request(days[2]),
+        connection.request(days[3], token="wrong"),
+        connection.request(days[4]),
+    ]
+    connection.socket.sendall(b"".join(requests))
+    assert [connection.response()[:2] for _ in requests] == [
+        *((200, "2024-01-01"), (200, "2024-01-02"), (200, "2024-01-03")),
+        *((401, None), (200, "2024-01-05")),
+    ]
+
+
+def test_a_request_may_come_a_byte_at_a_time(connection):
+    connection.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    for byte in connection.request({"context_time": "2024-01-01"}):
+        connection.socket.send(bytes([byte]))
+    assert connection.response()[:2] == (200, "2024-01-01")
+
+
+def test_a_connection_is_closed_on_request(connection):
+    connection.socket.sendall(connection.request({}, "Connection: close\r\n"))
+    assert connection.response()[0] == 200
+    assert connection.file.read() == b""
