@@ -23,8 +23,6 @@ def _listed(pages: list[int]) -> Value:
 def extraction_is_sure(both: Comparison) -> Findings:
     for note in both.extraction.notes:
         forms, values = list(note.forms), dict(note.values)
-        if note.code == "hint_differs":
-            values["said"] = note.message
         if note.quote:
             forms.append("quoted")
             values["quote"] = excerpt(note.quote)

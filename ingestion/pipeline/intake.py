@@ -7,7 +7,8 @@ from typing import NamedTuple
 from cypher.language import show
 from graph.store.documents import Document, Hints
 from ingestion.drafting.territory import region_dimension
-from ingestion.extraction import Extraction, Found, Note, extract
+from ingestion.extraction import Extraction, Found, extract
+from ingestion.extraction.results import doubt
 from ingestion.reading import read
 from ingestion.sources import Source
 from ingestion.tables import is_table, read_table
@@ -69,8 +70,8 @@ def _with_hints(extraction: Extraction, hints: Hints) -> Extraction:
             and found.value != value
             and not (name == "effective_from" and extraction.amended_on)
         ):
-            message = f"The uploader gave {value} as {name}, where the text gives {found.value}."
-            notes.append(Note(code="hint_differs", message=message, quote=found.quote))
+            ours, theirs = str(value), str(found.value)
+            notes.append(doubt("hint_differs", found.quote, given=ours, field=name, stated=theirs))
     if hints.region:
         update["places"] = []
     if day := hints.effective_from:

@@ -97,6 +97,9 @@ def _dates(dossier: Dossier, setters: list[Entry]) -> Dates:
             basis = "inferred" if agrees and read.amended_on.value.adoption_only else basis
         elif basis in ("inferred", "unstated") and read.published_on:
             found.append(read.published_on)
+        if read.effective_from is None:  # The clause that leaves the day open.
+            clauses = (note for note in read.notes if note.code == "date_not_in_text")
+            found += [Found(value=None, quote=note.quote) for note in clauses]
     missing = {f.place for f in dossier.draft.findings if f.code == "date_missing"}
     return Dates(
         ids=[entry.id for entry in setters],
