@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from graph.store.database import Database
 from graph.store.domains import lock_head, marks, put_domain, save_definition
-from rules.defining import extended, define
+from rules.defining import define, merged_values
 from rules.domain import Definition, Dimension, Domain
 from rules.errors import Conflict, Invalid
 from rules.tree import TreeValue
@@ -32,7 +32,7 @@ def add_values(database: Database, domain: str, name: str, values: list[TreeValu
         if old.kind(name) != "tree":
             raise Invalid(f"{name} is not a tree, so it has no list of values")
         dimension = old.definition.dimensions[name]
-        return Dimension(**dict(dimension) | {"values": extended(dimension.values, values)})
+        return Dimension(**dict(dimension) | {"values": merged_values(dimension.values, values)})
 
     _set_dimension(database, domain, name, extended)
 

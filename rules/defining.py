@@ -37,10 +37,10 @@ def _with_preset(key: str, dimension: Dimension, settled: Domain | None) -> Dime
     if not dimension.preset:
         return dimension
     copy = settled.trees[key].values.values() if settled and key in settled.trees else regions()
-    return Dimension(**dict(dimension) | {"values": extended(copy, dimension.values)})
+    return Dimension(**dict(dimension) | {"values": merged_values(copy, dimension.values)})
 
 
-def extended(base: Iterable[TreeValue], more: Iterable[TreeValue]) -> list[TreeValue]:
+def merged_values(base: Iterable[TreeValue], more: Iterable[TreeValue]) -> list[TreeValue]:
     values = {value.code: value for value in base}
     for value in more:
         old = values.get(value.code, value)
