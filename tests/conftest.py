@@ -24,6 +24,16 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# A Neo4j that lives for minutes would spend more on optimising its code than that saves.
+os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Side by side, each folder still runs in order in one process, as its tests share fixtures."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+
 
 @pytest.fixture(scope="session")
 def store_environment(tmp_path_factory):

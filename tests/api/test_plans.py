@@ -25,7 +25,8 @@ def profile(database, name, facts):
     head, profiling = read_head(database, name), Profiling(database)
     cases = cases_of(head.domain, facts, span("2024-01-01", head.domain.zone))
     candidates = seek(profiling, head, head.revision, cases)
-    found = {card.id for group in (*candidates.closed, *candidates.open) for card in group.cards}
+    further = [group for batch in candidates.open for group in batch.groups]
+    found = {card.id for group in (*candidates.closed, *further) for card in group.cards}
     return found, profiling.steps
 
 
