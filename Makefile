@@ -12,7 +12,7 @@ up: .venv/.installed
 	@exec .venv/bin/inforce up --demo $(ARGS)
 
 test: .venv/.installed-dev
-	.venv/bin/pytest -n 3 --dist loadgroup $(ARGS)
+	.venv/bin/pytest -n 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 .venv/.installed: pyproject.toml constraints.txt | .venv/bin/pip
 	$(INSTALL) -e .

@@ -15,6 +15,8 @@ from api.tracking import tracked
 from graph.access import Principal
 from rules.errors import InForceError
 
+_ASKING = ("/context", "/context/batch")
+
 
 class Front:
     def __init__(self, app: ASGIApp, runtime: Runtime, traffic: Traffic, gate: Gate) -> None:
@@ -31,7 +33,7 @@ class Front:
         try:
             if refusal := scope.get("refusal"):  # Left by `api.quick`.
                 raise refusal
-            with self._gate.waiting() if path.endswith("/context") else nullcontext():
+            with self._gate.waiting() if path.endswith(_ASKING) else nullcontext():
                 if path.startswith("/v1/") or path == "/mcp":
                     scope["principal"] = scope.get("principal") or await self._caller(scope)
                     bodies.assume_json(scope)

@@ -24,9 +24,12 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--data", type=_FOLDER, required=True, help="Keeps the stores, and the results.")
 @click.option("--relevance", type=_FOLDER, help="The articles and questions for `queries`.")
 @click.option("--rules", default=1_000_000, show_default=True)
-@click.option("--seconds", default=60, show_default=True, help="Locust runs five times as long.")
+@click.option("--seconds", default=30, show_default=True, help="Locust runs ten times as long.")
+@click.option(
+    "--nodes", default=5_000_000, show_default=True, help="The store's size in `seeking`."
+)
 def main(
-    names: tuple[str, ...], data: Path, relevance: Path | None, rules: int, seconds: int
+    names: tuple[str, ...], data: Path, relevance: Path | None, rules: int, seconds: int, nodes: int
 ) -> None:
     if "queries" in names and relevance is None:
         raise click.UsageError("queries needs --relevance")
@@ -41,10 +44,10 @@ def main(
             "loading": scale.loading,
             "resident": scale.resident,
             "growth": scale.growth,
-            "throughput": lambda: throughput(rig, max(2, seconds // 10)),
-            "queries": lambda: queries(rig, relevance, seconds // 2) if relevance else {},
+            "throughput": lambda: throughput(rig, max(2, seconds // 6)),
+            "queries": lambda: queries(rig, relevance, seconds) if relevance else {},
             "bad_cases": lambda: bad_cases(rig),
-            "seeking": scale.seeking,
+            "seeking": lambda: scale.seeking(nodes),
         }
         for name in names or NAMES:
             results[name] = benchmarks[name]()

@@ -69,7 +69,7 @@ class Scale:
             results["no_writes_every_fact"] = drivers.vegeta(whole, self.seconds // 2)
             with self.rig.worker(), self._writing(domain) as approvals:
                 results["with_writes"] = drivers.vegeta(load, self.seconds)
-                results["locust"] = drivers.locust(load, 5 * self.seconds, self.reports)
+                results["locust"] = drivers.locust(load, 10 * self.seconds, self.reports)
             results["ten_rule_approval_ms"] = round(1000 * median(approvals))
             with _beside(lambda: domain.commit(**self._new_rules(MAX_RULES)), every=3600):
                 results["bulk_approval"] = drivers.vegeta(load, 8)
@@ -106,13 +106,12 @@ class Scale:
         with _beside(write, every=10):
             yield approvals
 
-    def seeking(self) -> Record:
-        """The composite indexes alone. A second domain fills the store to five nodes a rule."""
+    def seeking(self, nodes: int) -> Record:
+        """The composite indexes alone. Further domains fill the store to `nodes` nodes."""
         with self.rig.api(resident_mb=0) as (_, client):
-            filler = World(self.world.size * 5 // _NODES_A_RULE - self.world.size, seed=2)
-            wanted = 5 * self.world.size
+            filler = World(nodes // _NODES_A_RULE, seed=2)
             for number, changes in enumerate(filler.change_sets()):
-                if self.rig.database.value("MATCH (n) RETURN count(n)") >= wanted:
+                if self.rig.database.value("MATCH (n) RETURN count(n)") >= nodes:
                     break
                 loaded(client, f"filler_{number}", DEFINITION, [changes])
             domain = DomainClient(client, self.name)

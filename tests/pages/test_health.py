@@ -15,6 +15,7 @@ def test_an_admin_sets_a_floor_and_sees_it_crossed(domain, page, open_page, acce
     domain.context(scope={"region": "上海"})
     page.goto(f"/app/{domain.name}/health")
     page.get_by_role("button", name="Measure now").click()
+    expect(page.locator(".measure").first).to_be_visible()
     page.get_by_role("link", name="Thresholds and webhook").click()
     page.get_by_label("that requests reached").fill("60")
     page.get_by_role("button", name="Save thresholds").click()
