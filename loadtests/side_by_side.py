@@ -1,6 +1,5 @@
-"""Requests a second on one core, with wrk on the other: InForce and its peers, in turns."""
+"""Requests a second on one core, with wrk on the other: InForce and its peers."""
 
-from contextlib import ExitStack
 from statistics import median
 
 import httpx2
@@ -13,6 +12,7 @@ from loadtests.rig import CORES, Rig, await_resident, loaded
 from loadtests.scale import load_of
 
 _ROUNDS = 3
+_JAVA_WARM_UP = 10
 
 
 def throughput(rig: Rig, seconds: int) -> Record:
@@ -20,25 +20,28 @@ def throughput(rig: Rig, seconds: int) -> Record:
     requests = world.requests(200_000)
     with rig.api() as (_, client):
         loaded(client, "keyed", world.definition, world.change_sets())
-    with ExitStack() as running:
-        _, client = running.enter_context(rig.api([core]))
+    with rig.api([core]) as (_, client), opa.running(world, rig.folder, core) as url:
         domain = loaded(client, "keyed", world.definition, [])
         await_resident(domain)
-        loads = {
-            "InForce": load_of(domain, requests),
-            "OPA": Load(running.enter_context(opa.running(world, rig.folder, core)), "-", requests),
-            "Cypher route": Load(
-                running.enter_context(cypher_route.running(world, rig, core)), "-", requests
-            ),
-        }
-        rates: dict[str, list[int]] = {name: [] for name in loads}
-        for _ in range(1 + _ROUNDS):  # The first round warms up.
-            for name, load in loads.items():
-                _check(world, load)
-                report = drivers.wrk(load, seconds, CORES[-1])
-                if report["refused"]:
-                    raise AssertionError(f"{name} refused {report['refused']} requests")
-                rates[name].append(report["a_second"])
+        loads = {"InForce": load_of(domain, requests), "OPA": Load(url, "-", requests)}
+        rates = _in_turns(world, loads, seconds)
+    # Last, since Java goes on compiling for a while, at the cost of whatever is measured next.
+    with cypher_route.running(world, rig, core) as url:
+        load = Load(url, "-", requests)
+        drivers.wrk(load, _JAVA_WARM_UP * seconds, CORES[-1])
+        with rig.neo4j_on([core]):
+            return rates | _in_turns(world, {"Cypher route": load}, seconds)
+
+
+def _in_turns(world: KeyedWorld, loads: dict[str, Load], seconds: int) -> Record:
+    rates: dict[str, list[int]] = {name: [] for name in loads}
+    for _ in range(1 + _ROUNDS):  # The first round warms up.
+        for name, load in loads.items():
+            _check(world, load)
+            report = drivers.wrk(load, seconds, CORES[-1])
+            if report["refused"]:
+                raise AssertionError(f"{name} refused {report['refused']} requests")
+            rates[name].append(report["a_second"])
     return {name: median(rounds[1:]) for name, rounds in rates.items()}
 
 

@@ -56,5 +56,5 @@ def running(world: KeyedWorld, rig: Rig, core: int) -> Iterator[str]:
             database.rows(_LOAD, rules=rules[first : first + 5000])
     command = [sys.executable, "-m", "uvicorn", "--factory", f"{__name__}:application"]
     command += ["--port={port}", "--no-access-log", "--no-proxy-headers", "--log-level=error"]
-    with server(command, rig.environment, "/openapi.json", [core]) as peer, rig.neo4j_on([core]):
+    with server(command, rig.environment, "/openapi.json", [core]) as peer:
         yield f"{peer.url}/context"
