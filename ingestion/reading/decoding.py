@@ -1,5 +1,7 @@
 """Bytes to text."""
 
+import re
+
 import chardet
 
 from rules.errors import Invalid
@@ -9,11 +11,15 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp1252"),
 )
+# The detector weighs only the start of what it is given, and plain ASCII tells it nothing.
+_PLAIN_START = re.compile(rb"[\t-\r -~]*")
+_LEAD_IN = 16
 
 
 def decode(data: bytes) -> str:
+    plain = _PLAIN_START.match(data)
     found = chardet.detect(
-        data,
+        data[max(0, plain.end() - _LEAD_IN) if plain else 0 :],
         max_bytes=len(data),
         include_encodings=_ENCODINGS,
         no_match_encoding="utf-8",
