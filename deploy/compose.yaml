@@ -82,6 +82,7 @@ services:
   worker:
     <<: *inforce
     command: [worker]
+    cpu_shares: 128  # Agents come first. A worker's own niceness counts only in its container.
     stop_grace_period: 60s
 
   beat:

@@ -17,7 +17,8 @@ def clean_environment(variables):
     """Without the developer's own settings, which could lead to real stores or a paid API."""
     ours = ("INFORCE_", "ANTHROPIC_")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    return inherited | {"INFORCE_ADMIN_TOKEN": ADMIN_TOKEN} | variables
+    # A worker that gave way would be starved by the tests that run beside it.
+    return inherited | {"INFORCE_ADMIN_TOKEN": ADMIN_TOKEN, "INFORCE_WORKER_NICE": "0"} | variables
 
 
 def run_inforce(variables, *arguments, **options):

@@ -5,8 +5,16 @@ import click
 @click.option(
     "--concurrency", default=4, envvar="INFORCE_WORKERS", show_default=True, type=click.IntRange(1)
 )
-def command(concurrency: int) -> None:
+@click.option(
+    "--nice",
+    default=10,
+    envvar="INFORCE_WORKER_NICE",
+    show_default=True,
+    type=click.IntRange(0, 19),
+    help="How far to lower the CPU priority of jobs.",
+)
+def command(concurrency: int, nice: int) -> None:
     """Run a Celery worker, which drafts uploads and does the periodic jobs."""
     from workers.running import run_worker
 
-    run_worker(concurrency)
+    run_worker(concurrency, nice)
