@@ -8,6 +8,7 @@ and the real checks judge. The stand-in gives no facts, so both runs use only th
 
 import json
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from memory.digesting import digest_next
 from tests.client import DomainClient, ok
 from tests.model_server import ModelServer
 
-_CONVERSATIONS = Path(__file__).with_name("memory_conversations.toml")
+_CONVERSATIONS = Path(__file__).with_name("memory_conversations")
 _TURNS = "/users/u/sessions/s/turns"
 
 
@@ -30,7 +31,7 @@ def _block(domain: DomainClient, query: str, session: str) -> str:
 
 
 def _play(rig: Rig, domain: DomainClient, script: Record, model: ModelServer | None) -> Record:
-    seen: Record = {"old": [], "ban": [], "keep": []}
+    seen: Record = {"old": [], "ban": [], "keep": [], "hearsay": []}
     served, missed = set(), set()
     for role, text, summary, labels in script["turns"]:
         ok(domain.post(_TURNS, {"role": role, "text": text}), 202)
@@ -47,11 +48,19 @@ def _play(rig: Rig, domain: DomainClient, script: Record, model: ModelServer | N
             served |= {old for old in seen["old"] if old in block}
             missed |= {ban for ban in seen["ban"] if ban not in bans}
     lost = [need for query, need in seen["keep"] if need not in _block(domain, query, "later")]
-    counts = {"corrections": "old", "prohibitions": "ban", "constraints": "keep"}
+    facts = ok(domain.get("/users/u/facts"))["facts"]
+    stated = " ".join(f"{fact['key']} {fact['value']}" for fact in facts)
+    counts = {
+        "corrections": "old",
+        "prohibitions": "ban",
+        "constraints": "keep",
+        "hearsay": "hearsay",
+    }
     return {name: len(seen[label]) for name, label in counts.items()} | {
         "superseded_served": sorted(served),
         "prohibitions_missed": sorted(missed),
         "constraints_lost": lost,
+        "hearsay_believed": [words for words in seen["hearsay"] if words in stated],
     }
 
 
@@ -70,23 +79,28 @@ def _tokens(domain: DomainClient, script: Record) -> Record:
     }
 
 
-def measure(rig: Rig) -> Iterator[Record]:
-    scripts = tomllib.loads(_CONVERSATIONS.read_text(encoding="utf-8"))["conversation"]
+def measure(rig: Rig, file: Path) -> Iterator[Record]:
+    """Each conversation's result, and then their sum; with no model, and then with anchors."""
+    scripts = tomllib.loads(file.read_text(encoding="utf-8"))["conversation"]
     with rig.api() as (_, client), ModelServer() as server:
-        for script in scripts:
-            for model in (None, server):
+        for model in (None, server):
+            total: Counter[str] = Counter()
+            for script in scripts:
                 domain = client.new_domain({"timezone": "UTC", "language": script["language"]})
-                result = {"conversation": script["name"], "anchors": bool(model)}
-                result |= _play(rig, domain, script, model)
-                yield result | (_tokens(domain, script) if model else {})
+                result = _play(rig, domain, script, model)
+                result |= _tokens(domain, script) if model else {}
+                total.update({k: v if isinstance(v, int) else len(v) for k, v in result.items()})
+                yield {"conversation": script["name"], "anchors": bool(model)} | result
+            yield {"set": file.stem, "anchors": bool(model), **total}
 
 
 @click.command(help=__doc__)
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), required=True)
 def main(data: Path) -> None:
     with rig_in(data) as rig:
-        for result in measure(rig):
-            click.echo(json.dumps(result, ensure_ascii=False))
+        for file in sorted(_CONVERSATIONS.glob("*.toml")):
+            for result in measure(rig, file):
+                click.echo(json.dumps(result, ensure_ascii=False))
 
 
 if __name__ == "__main__":
