@@ -7,8 +7,10 @@ from importlib import import_module
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from starlette.types import Lifespan
 
 from api import problems, routes
+from api.bulk import Bulk
 from api.front import Front
 from api.metrics.traffic import Traffic
 from api.overload import Gate
@@ -17,8 +19,8 @@ from api.runtime import ApiSettings, Runtime
 from graph.settings import from_environment
 
 
-def create_app(settings: ApiSettings | None = None) -> Front:
-    runtime = Runtime(settings or from_environment(ApiSettings))
+def create_app() -> Front:
+    runtime = Runtime(from_environment(ApiSettings))
     traffic, gate = Traffic(), Gate()
 
     @asynccontextmanager
@@ -27,6 +29,12 @@ def create_app(settings: ApiSettings | None = None) -> Front:
         yield {"quick": Quick(runtime, traffic, gate)}
         runtime.stop()
 
+    app = _routed(runtime, lifespan)
+    app.state.traffic = traffic
+    return Front(Bulk(app, runtime, _routed), runtime, traffic, gate)
+
+
+def _routed(runtime: Runtime, lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     app = FastAPI(
         title="InForce",
         summary="Tells AI agents which rules are in force for one case at one time.",
@@ -40,8 +48,7 @@ def create_app(settings: ApiSettings | None = None) -> Front:
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.runtime = runtime
-    app.state.traffic = traffic
     problems.install(app)
     for module in pkgutil.iter_modules(routes.__path__):
         app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
-    return Front(app, runtime, traffic, gate)
+    return app

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 from fastapi import Depends, Request
-from pydantic import SecretStr
+from pydantic import Field, SecretStr
 
+from api.sidelines import Sidelines
 from graph.access import Principal
 from graph.context.answer import Answer
 from graph.keyring import Keyring
@@ -16,9 +17,13 @@ from graph.store.stores import Stores
 from ingestion.review import Review
 from workers.app import connect
 
+_SIDELINES = 2  # So one draft can be checked while another is committed.
+
 
 class ApiSettings(GraphSettings):
     admin_token: SecretStr | None = None
+    worker_nice: int = Field(10, ge=0, le=19)
+    """How far the processes that work on large drafts lower their priority, as workers do."""
 
 
 class Runtime:
@@ -30,6 +35,7 @@ class Runtime:
         admin_token = settings.admin_token.get_secret_value() if settings.admin_token else None
         self.keyring = Keyring(self.stores.home, admin_token, settings.max_stale_seconds)
         self.review = Review(self.stores, self.knowledge, self.keyring)
+        self.sidelines = Sidelines(_SIDELINES, settings.worker_nice)
         self.observers: list[Callable[[Answer, Principal], None]] = []
         """Told of each answer that an agent gets. They run on the hot path, so must not block."""
 
@@ -40,6 +46,7 @@ class Runtime:
 
     def stop(self) -> None:
         self.knowledge.watch.stop()
+        self.sidelines.close()
         self.stores.close()
 
 

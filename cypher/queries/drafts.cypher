@@ -5,6 +5,9 @@ SET d.status = $status, d.summary = $summary, d.body = $body;
 // name: get
 MATCH (d:Draft {domain: $domain, id: $id}) RETURN d.body AS body;
 
+// name: size
+MATCH (d:Draft {domain: $domain, id: $id}) RETURN size(d.body) AS size;
+
 // name: lock
 MATCH (d:Draft {domain: $domain, id: $id}) SET d.id = d.id RETURN d.body AS body;
 

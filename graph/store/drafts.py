@@ -74,6 +74,11 @@ def get(reader: Reader, domain: str, id: str) -> Draft:
     return _draft(reader.value(_QUERIES["get"], domain=domain, id=id), id)
 
 
+def size(reader: Reader, domain: str, id: str) -> int:
+    """In characters, as it is stored; 0 if there is no such draft."""
+    return reader.value(_QUERIES["size"], domain=domain, id=id) or 0
+
+
 def lock(transaction: Transaction, domain: str, id: str) -> Draft:
     return _draft(transaction.value(_QUERIES["lock"], domain=domain, id=id), id)
 

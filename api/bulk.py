@@ -1,0 +1,124 @@
+"""Sends each request about a large draft to a copy of the application in another process.
+
+Parsing, checking or committing 5,000 rules takes a second of Python, for which agents would wait.
+The copy gets the whole request, so routes, pages and refusals are the same on both sides.
+"""
+
+import asyncio
+import gc
+import logging
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial
+from types import SimpleNamespace
+from typing import NamedTuple
+
+from anyio import to_thread
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from api.problems import problem
+from api.runtime import ApiSettings, Runtime
+from graph.logs import log_context, request_id, start_logging
+from graph.settings import from_environment
+from graph.store import drafts
+from rules.errors import InForceError, Unavailable
+
+LARGE = 1 << 17
+"""Bytes sent, or characters stored: several hundred rules, and about 0.1 s of work."""
+
+_ABOUT_A_DRAFT = re.compile(r"/(?:v1/domains|app)/([^/]+)/drafts(?:/([^/]+)(/.*)?)?")
+_OF_THIS_PROCESS = ("state", "extensions")
+_YOUNG_OBJECTS = 1_000_000  # More than a draft makes, and few of those are in cycles.
+_log = logging.getLogger(__name__)
+
+Build = Callable[[Runtime], ASGIApp]
+
+
+class _Reply(NamedTuple):
+    messages: list[Message]
+    route: str | None
+
+
+class Bulk:
+    def __init__(self, app: ASGIApp, runtime: Runtime, build: Build) -> None:
+        """`build` makes the copy of `app`. It is pickled by name."""
+        self._app = app
+        self._runtime = runtime
+        self._build = build
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        about = _ABOUT_A_DRAFT.fullmatch(scope["path"]) if scope["type"] == "http" else None
+        if about is None:
+            return await self._app(scope, receive, send)
+        domain, id, action = about.groups()
+        try:
+            body = await Request(scope, receive).body()
+            if len(body) < LARGE and not (id and await self._is_large(domain, id)):
+                return await self._app(scope, _replaying(body, receive), send)
+            messages = await self._aside(scope, body)
+        except ClientDisconnect:
+            return await Response(status_code=400)(scope, receive, send)
+        except InForceError as error:
+            return await problem(error)(scope, receive, send)
+        if action == "/approve" and messages[0]["status"] < 400:
+            await to_thread.run_sync(self._runtime.knowledge.publish, domain)
+        for message in messages:
+            await send(message)
+        return None
+
+    async def _is_large(self, domain: str, id: str) -> bool:
+        with suppress(Unavailable):  # The route or page will say so, in its own way.
+            database = self._runtime.stores.of(domain)
+            return await to_thread.run_sync(drafts.size, database, domain, id) >= LARGE
+        return False
+
+    async def _aside(self, scope: Scope, body: bytes) -> list[Message]:
+        portable = {name: value for name, value in scope.items() if name not in _OF_THIS_PROCESS}
+        work = partial(_answer, self._build, portable, body, request_id() or "")
+        reply = await self._runtime.sidelines.run(work)
+        if reply.route:
+            scope["route"] = SimpleNamespace(path=reply.route)  # For the log and the metrics.
+        return reply.messages
+
+
+def _replaying(body: bytes, then: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive() -> Message:
+        return unread.pop() if unread else await then()
+
+    return receive
+
+
+def _answer(build: Build, scope: Scope, body: bytes, id: str) -> _Reply:
+    """Runs in the other process."""
+    app = _copy(build)
+    messages: list[Message] = []
+
+    async def send(message: Message) -> None:
+        messages.append(message)
+
+    async def serve() -> None:
+        await app(scope, _replaying(body, asyncio.Future), send)
+
+    with log_context(request_id=id):
+        try:
+            asyncio.run(serve())
+        except Exception:
+            _log.exception("a request failed")  # Its 500 is among the messages.
+    gc.collect()
+    return _Reply(messages, scope["route"].path if "route" in scope else None)
+
+
+@cache
+def _copy(build: Build) -> ASGIApp:
+    start_logging()
+    runtime = Runtime(from_environment(ApiSettings).model_copy(update={"resident_mb": 0}))
+    runtime.start()
+    app = build(runtime)
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
+    return app
