@@ -2,20 +2,22 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
 
 import httpx2
+import psutil
+
+from inforce.local.ports import free_port
 
 ADMIN_TOKEN = "admin-token-for-the-tests"
 
 
 def clean_environment(variables):
     """Without the developer's own settings, which could lead to real stores or a paid API."""
-    ours = ("INFORCE_", "ANTHROPIC_")
+    ours = ("INFORCE_", "ANTHROPIC_", "PYTHONHASHSEED")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     # A worker that gave way would be starved by the tests that run beside it.
     return inherited | {"INFORCE_ADMIN_TOKEN": ADMIN_TOKEN, "INFORCE_WORKER_NICE": "0"} | variables
@@ -35,8 +37,7 @@ def inforce_process(variables, *arguments, **options):
         try:
             yield process
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            kill(group_of(process.pid))
 
 
 @contextmanager
@@ -50,17 +51,45 @@ def api_process(variables, *arguments):
             with suppress(httpx2.TransportError):
                 return httpx2.get(f"{url}/readyz", trust_env=False).status_code == 200
 
-        eventually(ready, seconds=120)
+        eventually(ready)
         yield url
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def group_of(leader):
+    """The processes of a group, frozen so that none starts another."""
+    members = []
+    # macOS reports a group with only zombies in it as forbidden.
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGSTOP)
+    for pid in psutil.pids():
+        with suppress(OSError, psutil.NoSuchProcess):
+            if os.getpgid(pid) == leader:
+                members.append(psutil.Process(pid))
+    return members
 
 
-def eventually(condition, seconds=60):
+def kill(processes):
+    """Returns once their sockets are closed, so that none can still take a message or a port."""
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    all_end(processes)
+
+
+def all_end(processes):
+    eventually(lambda: not any(map(alive, processes)))
+
+
+def alive(process):
+    """A process shows as a zombie once its first thread has ended. Its last closes its files."""
+    try:
+        is_zombie = process.status() == psutil.STATUS_ZOMBIE
+        return process.is_running() and (not is_zombie or process.num_threads() > 1)
+    except psutil.NoSuchProcess:
+        return False
+
+
+def eventually(condition, seconds=120):
     """The first true value of `condition`. The limit only ends a hang; it measures nothing."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

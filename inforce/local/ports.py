@@ -12,6 +12,8 @@ LOOPBACK = "127.0.0.1"
 # child's port while the child starts or restarts.
 PRIVATE_PORTS = range(20000, 32768)
 
+_claims: list[socket.socket] = []
+
 
 def require_free(port: int) -> None:
     try:
@@ -22,13 +24,19 @@ def require_free(port: int) -> None:
 
 
 def free_port() -> int:
+    """A TCP port that no other caller, in any process, is given for as long as this one lives."""
+    claim = socket.socket(type=socket.SOCK_DGRAM)
     for _ in range(100):
         port = secrets.choice(PRIVATE_PORTS)
         try:
             require_free(port)
-        except Conflict:
+            # Its UDP namesake serves as the lock, since a child binds the port only much later.
+            claim.bind((LOOPBACK, port))
+        except (Conflict, OSError):
             continue
+        _claims.append(claim)
         return port
+    claim.close()
     raise Conflict(f"Found no free port from {PRIVATE_PORTS[0]} to {PRIVATE_PORTS[-1]}.")
 
 

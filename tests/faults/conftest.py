@@ -12,7 +12,7 @@ from tests.pipeline.test_claude import as_written
 
 SETTINGS = {
     "INFORCE_MAX_STALE_SECONDS": "20",
-    "INFORCE_LEASE_SECONDS": "3",
+    "INFORCE_LEASE_SECONDS": "5",
     "INFORCE_JOB_PAUSE": "0.2",
     "INFORCE_MODEL_RETRIES": "0",
     "INFORCE_MODEL_SILENCE": "3",
@@ -63,6 +63,7 @@ def healthy(up, domains):
     up.wait_until_ready()
     for domain in domains:
         domain.becomes("fresh")
+        domain.becomes_resident()
     return domains
 
 

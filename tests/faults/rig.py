@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from contextlib import contextmanager, suppress
@@ -14,7 +13,7 @@ import psutil
 from graph.settings import GraphSettings
 from inforce.local import orphans
 from tests.client import Client
-from tests.processes import clean_environment, eventually, free_port
+from tests.processes import alive, clean_environment, eventually, free_port, group_of, kill
 from tests.services import pid_of
 
 CHECKOUT = Path(__file__).parents[2]
@@ -39,35 +38,32 @@ class Supervised:
         self.supervisor.communicate()
 
     def child(self, name):
-        return psutil.Process(pid_of(self.folder, name))
+        """Waits for one that is being restarted."""
 
-    @contextmanager
+        def is_running():
+            with suppress(FileNotFoundError, psutil.NoSuchProcess):
+                process = psutil.Process(pid_of(self.folder, name))
+                return alive(process) and process
+
+        return eventually(is_running)
+
     def frozen(self, name):
-        child = self.child(name)
-        child.suspend()
-        try:
-            yield
-        finally:
-            child.resume()
+        return _frozen(self.child(name))
 
     @contextmanager
     def killed(self, name):
         """The supervisor is held, so the child stays dead until the block ends."""
-        self.supervisor.send_signal(signal.SIGSTOP)
-        try:
-            child = self.child(name)
-            kill([child, *child.children(recursive=True)])
-            eventually(lambda: child.status() == psutil.STATUS_ZOMBIE)
+        child = self.child(name)
+        with _frozen(psutil.Process(self.supervisor.pid)):
+            kill(group_of(child.pid))
             yield
-        finally:
-            self.supervisor.send_signal(signal.SIGCONT)
 
     def kill_everything(self):
         supervisor = psutil.Process(self.supervisor.pid)
         supervisor.suspend()
         kill([*supervisor.children(recursive=True), supervisor])
         self.supervisor.wait()
-        eventually(lambda: not orphans.marked(self.folder))
+        kill(orphans.marked(self.folder))  # A reader that was forked just then.
 
 
 class SecondStore(Supervised):
@@ -111,7 +107,11 @@ class Up(Supervised):
         return GraphSettings(**given | {"domain_stores": json.loads(given["domain_stores"])})
 
 
-def kill(processes):
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
+@contextmanager
+def _frozen(process):
+    process.suspend()
+    try:
+        eventually(lambda: process.status() == psutil.STATUS_STOPPED)
+        yield
+    finally:
+        process.resume()

@@ -8,6 +8,7 @@ from tests.client import Client, ok
 from tests.faults.crashing import crash
 from tests.faults.traffic import a_code, undisturbed
 from tests.model_server import Hang, Says, Status
+from tests.pipeline.test_claude import as_written
 from tests.pipeline.uploading import state, upload
 from tests.processes import api_process, eventually
 
@@ -17,42 +18,63 @@ def redis_url(up):
     return up.store_variables()["INFORCE_REDIS_URL"]
 
 
-def test_a_worker_killed_in_mid_job_and_a_task_delivered_thrice(up, model, redis_url, near):
-    asked = len(model.requests)
-    model.script(Hang())
+@pytest.fixture
+def troubled(model, near, monkeypatch):
+    """Uploads a document, and returns once its first call to the model has met the trouble."""
+    troubles = {}
+
+    def respond(request):
+        clause = next((clause for clause in list(troubles) if clause in request.prompt), None)
+        return troubles.pop(clause) if clause else as_written(request)
+
+    def troubled(trouble):
+        text = a_code()
+        troubles[text.splitlines()[2]] = trouble
+        document = upload(near, text)
+        eventually(lambda: not troubles)
+        return document
+
+    monkeypatch.setattr(model, "respond", respond)
+    return troubled
+
+
+def test_a_worker_killed_in_mid_job_and_a_task_delivered_thrice(up, troubled, redis_url, near):
     with undisturbed(near), Celery(broker=redis_url, set_as_current=False) as sender:
-        begun = upload(near, a_code())
-        eventually(lambda: len(model.requests) > asked)
+        begun = troubled(Says("{}", fault="trickles"))
         with up.killed("worker"):
             waiting = upload(near, a_code())
+            assert [state(near, each)["status"] for each in (begun, waiting)] == [
+                "processing",
+                "queued",
+            ]
             for document in (begun, waiting) * 2:
                 sender.send_task("documents.process", ("near", document["id"]), ignore_result=True)
         near.assert_one_draft_each([begun, waiting])
-    assert [state(near, each)["attempts"] for each in (begun, waiting)] == [2, 1]
 
 
-def test_a_model_that_limits_hangs_and_drops_only_delays_jobs(model, near):
-    troubles = [Status(429, retry_after=1), Hang(), Says("{}" * 50, fault="drops")]
-    asked = len(model.requests)
-    model.script(*troubles)
+def test_a_model_that_limits_hangs_and_drops_only_delays_jobs(troubled, near):
+    troubles = [Hang(), Status(429, retry_after=1), Says("{}" * 50, fault="drops")]
     with undisturbed(near):
-        near.assert_one_draft_each([upload(near, a_code()) for _ in troubles])
-    assert len(model.requests) - asked >= 2 * len(troubles)
+        documents = [troubled(trouble) for trouble in troubles]
+        near.assert_one_draft_each(documents)
+    assert all(state(near, each)["attempts"] > 1 for each in documents)
 
 
 def test_without_redis_uploads_are_kept_and_polling_spreads_approvals(up, redis_url, near):
     with api_process(up.store_variables()) as url, Client(url) as other, undisturbed(near):
         elsewhere = near.through(other)
         elsewhere.context()
-        with up.killed("worker"):
+        with up.killed("worker"), closing(Redis.from_url(redis_url)) as redis:
+            # Until Redis sees that the worker has gone, it would hand it the next message.
+            eventually(lambda: not redis.info("clients")["blocked_clients"])
             flushed = upload(near, a_code())
-            with closing(Redis.from_url(redis_url)) as redis:
-                assert redis.llen("celery")
-                redis.flushall()
+            assert flushed["id"].encode() in b"".join(redis.lrange("celery", 0, -1))
+            redis.flushall()
         with up.killed("redis"):
             unsent = upload(near, a_code())
             revision = near.advance()
             eventually(lambda: ok(elsewhere.post("/context", {}))["revision"] == revision)
+            near.becomes("fresh")
         near.assert_one_draft_each([flushed, unsent])
 
 

@@ -1,10 +1,8 @@
 import json
-import selectors
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 
 from tests.faults.traffic import ASKED, undisturbed
-from tests.processes import eventually
 
 CROWD = 400
 
@@ -16,18 +14,18 @@ def test_approving_under_load_gives_no_error_and_no_mixed_answer(near, far):
 
 
 def test_far_past_capacity_the_excess_is_shed_and_the_rest_is_answered(up, near):
-    """Each request needs Neo4j, which stands still until the first has been shed."""
+    """Each request needs Neo4j. The API stands still while they are sent, so all come at once."""
     body = json.dumps(ASKED | {"known_at": "2999-01-01"})
-    with ExitStack() as stack, undisturbed(near):
-        replied = stack.enter_context(selectors.DefaultSelector())
-        crowd = [HTTPConnection("127.0.0.1", up.api.base_url.port, 100) for _ in range(CROWD)]
-        with up.frozen("neo4j"):
+    headers = {"Authorization": f"Bearer {near.agent}"}
+    with ExitStack() as stack:
+        crowd = [HTTPConnection("127.0.0.1", up.api.base_url.port, 120) for _ in range(CROWD)]
+        for agent in crowd:
+            stack.enter_context(closing(agent)).request("GET", "/healthz")
+        for agent in crowd:
+            agent.getresponse().read()
+        with up.frozen("api"):
             for agent in crowd:
-                stack.enter_context(closing(agent))
-                headers = {"Authorization": f"Bearer {near.agent}"}
                 agent.request("POST", f"{near.path}/context", body, headers)
-                replied.register(agent.sock, selectors.EVENT_READ)
-            eventually(lambda: replied.select(0))
         responses = [agent.getresponse() for agent in crowd]
         shed = [response for response in responses if response.status != 200]
         assert 0 < len(shed) <= CROWD // 2

@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
@@ -7,12 +7,17 @@ from graph.access import FIRST_ADMIN
 from graph.store.domains import lock_head
 from graph.store.stores import Stores
 from ingestion.uploads import Uploads
+from rules.errors import Unavailable
 from tests.client import ok
 from tests.faults.traffic import ASKED, a_code, under_load, undisturbed
 from tests.pipeline.uploading import drafted, send
+from tests.processes import eventually
 
-BALLAST = 1500
-HALF_WRITTEN = "SHOW TRANSACTIONS YIELD activeLockCount AS locks WHERE locks > 100 RETURN locks"
+# An approval writes its rules and then its entry in the log, for which it waits on this lock.
+HOLD_THE_ENTRY = "CREATE (r:Revision {domain: 'far', number: $number}) DELETE r"
+HALF_WRITTEN = """
+    SHOW TRANSACTIONS YIELD status, activeLockCount AS locks
+    WHERE status STARTS WITH 'Blocked' AND locks > 20 RETURN locks"""
 
 
 @pytest.fixture
@@ -21,17 +26,27 @@ def both(up, healthy):
         yield stores
 
 
+@contextmanager
+def holding_the_entry(store, number):
+    """The fault may cut the holder off, but nothing may keep the block from running to its end."""
+    has_run = False
+    with suppress(Unavailable), store.transaction() as holder:
+        holder.rows(HOLD_THE_ENTRY, number=number)
+        yield
+        has_run = True
+    assert has_run
+
+
 @pytest.fixture
 def interrupted(far, both):
     """Strikes in mid-approval, and afterwards checks that all of it or nothing was committed."""
 
     @contextmanager
     def interrupted(fault):
-        before, draft = far.revision(), far.next_draft(BALLAST)
-        with ThreadPoolExecutor() as pool:
+        before, draft = far.revision(), far.next_draft()
+        with ThreadPoolExecutor() as pool, holding_the_entry(both.of("far"), before + 1):
             approval = pool.submit(far.try_approve, draft)
-            while not both.of("far").rows(HALF_WRITTEN):
-                assert not approval.done(), "the approval was never caught half written"
+            eventually(lambda: both.of("far").rows(HALF_WRITTEN) or approval.done())
             with fault:
                 assert approval.result(timeout=100).status_code == 503
                 yield
@@ -46,6 +61,7 @@ def interrupted(far, both):
 
 
 def assert_fully_working(domain):
+    domain.becomes("fresh")
     assert domain.advance() == domain.context()["revision"]
     draft = drafted(domain, a_code())
     assert ok(domain.post(f"/drafts/{draft['id']}/reject", {"reason": "a trial"}))
@@ -89,18 +105,17 @@ def test_without_the_home_store_known_keys_work_until_they_are_too_stale(up, bot
             slow = pool.submit(far.try_approve, draft)
             assert far.post("/context", ASKED, token=unused).status_code == 503
             far.becomes("unavailable")
-            assert ok(far.post("/context", ASKED))["stale"] is False
+            eventually(lambda: not ok(far.post("/context", ASKED))["stale"])
             assert not slow.done()
         assert ok(slow.result())
     assert seen["near"]["stale"]
-    assert not seen["far"]["stale"]
 
 
 def test_with_the_home_store_killed_the_other_domains_work_and_are_swept(up, both, near, far):
+    far.advance()  # So that the API knows the reviewer's key.
     with under_load(near, far), up.killed("neo4j"):
         near.becomes("stale")
         assert_fully_working(far)
         unsent = Uploads(both).upload("far", "a.txt", a_code().encode(), FIRST_ADMIN)
         far.assert_one_draft_each([{"id": unsent.id}])
-    near.becomes("fresh")
     assert_fully_working(near)

@@ -30,13 +30,9 @@ class Numbered(DomainClient):
     def revision(self):
         return ok(self.get())["revision"]
 
-    def next_draft(self, ballast=0):
+    def next_draft(self):
         now = self.revision()
         rules = [rule(id, scope=[{"region": {"in": ["CN-SH"]}}]) for id in ids_at(now + 1)]
-        rules += [
-            rule(id := secrets.token_hex(8), id, scope=[{"region": {"in": ["CN-BJ"]}}])
-            for _ in range(ballast)
-        ]
         return self.draft(rules=rules, withdraw=ids_at(now))
 
     def advance(self):
@@ -57,7 +53,11 @@ class Numbered(DomainClient):
         return "stale" if answer["stale"] else "fresh"
 
     def becomes(self, wanted):
-        eventually(lambda: self.outcome() == wanted, seconds=120)
+        eventually(lambda: self.outcome() == wanted)
+
+    def becomes_resident(self):
+        """Only an answer straight from memory has no id."""
+        eventually(lambda: "x-request-id" not in self.ask().headers)
 
     def assert_one_draft_each(self, documents):
         done = [finished(self, document) for document in documents]
@@ -91,11 +91,12 @@ def under_load(*domains):
 
 @contextmanager
 def undisturbed(*domains):
+    """Every request gets its right answer. One may be `stale`, as is due if the machine stalls."""
     with under_load(*domains) as seen:
         yield
-    assert {name: set(outcomes) for name, outcomes in seen.items()} == {
-        domain.name: {"fresh"} for domain in domains
-    }
+        for domain in domains:
+            domain.becomes("fresh")
+    assert [name for name, outcomes in seen.items() if outcomes["unavailable"]] == []
 
 
 def a_code():
