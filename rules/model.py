@@ -73,6 +73,12 @@ class Condition(Model):
     def lists(self) -> tuple[Names, Names]:
         return tuple(self.in_ or ()), tuple(self.not_in or ())
 
+    def given(self) -> list[tuple[str, object]]:
+        """Each operator that it uses, as it is written, with its operand."""
+        return [
+            (name.rstrip("_"), value) for name, value in vars(self).items() if value is not None
+        ]
+
 
 Scope = Annotated[list[dict[Name, Condition]], Field(max_length=MAX_BOXES)]
 """Any box may match, and within a box every condition must. `[]` and `[{}]` mean everywhere."""

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from json.encoder import encode_basestring
 
 from pydantic import MISSING
 
@@ -12,8 +13,6 @@ from rules.model import ChangeSet, Condition, Entry, Instrument, Repeal, Rule
 
 Pairs = list[tuple[str, object]]
 
-# A string, number, boolean or list of them is spelt alike in JSON and in Cypher.
-_literal = json.JSONEncoder(ensure_ascii=False).encode
 _PLAIN_NAME = re.compile(r"[A-Za-z_\u4e00-\u9fa5][A-Za-z0-9_\u4e00-\u9fa5]*")
 _UNSAFE_IN_NAME = re.compile(r"[\x00-\x1f\\]")
 # Characters that would break a line, or reorder or hide what a reviewer sees.
@@ -92,9 +91,9 @@ def _scoped(variable: str, labels: str, pairs: Pairs, scope: list[dict[str, Cond
 
 def _conditions(box: dict[str, Condition]) -> Pairs:
     return [
-        (_name(condition_key(dimension, operator.removesuffix("_"))), value)
+        (_key(dimension, operator), value)
         for dimension, condition in box.items()
-        for operator, value in _given(vars(condition)) or [(ANY, True)]
+        for operator, value in condition.given() or [(ANY, True)]
     ]
 
 
@@ -115,8 +114,16 @@ def _properties(pairs: Iterable[tuple[str, object]]) -> str:
     return f" {{{inside}}}" if inside else ""
 
 
+def _literal(value: object) -> str:
+    """A string, number, boolean or list of them is spelt alike in JSON and in Cypher."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    return encode_basestring(value) if isinstance(value, str) else json.dumps(value)
+
+
 @lru_cache(maxsize=1024)
-def _name(name: str) -> str:
+def _key(dimension: str, operator: str) -> str:
+    name = condition_key(dimension, operator)
     if _PLAIN_NAME.fullmatch(name):
         return name
     return "`" + _UNSAFE_IN_NAME.sub(_escaped, name).replace("`", "``") + "`"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
@@ -26,16 +27,19 @@ _SERIALS_A_REVISION = 2 * MAX_RULES
 def commit(transaction: Transaction, head: Head, proposal: Proposal, approval: log.Approval) -> int:
     """`head` is locked by `transaction`, and `proposal` has no errors."""
     revision = head.revision + 1
-    footprints, outdated = footprint_rows(proposal)
-    statements = {
-        **_entry_rows(proposal, revision),
-        **_edge_rows(proposal.before, proposal.after),
-        "end_footprints": outdated,
-        "add_footprints": footprints,
-    }
-    for name, rows in statements.items():
-        if rows:
-            transaction.rows(_QUERIES[name], rows=rows, domain=head.domain.name, revision=revision)
+    where = {"domain": head.domain.name, "revision": revision}
+
+    def write(statements: dict[str, Sequence[object]]) -> None:
+        for name, rows in statements.items():
+            if rows:
+                transaction.rows(_QUERIES[name], rows=rows, **where)
+
+    entries = _entry_rows(proposal, revision) | _edge_rows(proposal.before, proposal.after)
+    with ThreadPoolExecutor(1) as sender:  # Neo4j writes the entries while they are compiled.
+        written = sender.submit(write, entries)
+        footprints, outdated = footprint_rows(proposal)
+        written.result()
+    write({"end_footprints": outdated, "add_footprints": footprints})
     log.append(transaction, head, proposal.changes, approval)
     shapes = {shape_of(key) for row in footprints for key in row["keys"]}
     weight = sum(weight_of(row["footprint"], row["card"]) for row in footprints)
@@ -82,7 +86,7 @@ def entry_row(entry: Entry, revision: int, *, withdrawn: bool = False) -> Row:
         {
             condition_key(dimension, operator): value
             for dimension, condition in box.items()
-            for operator, value in condition.data().items()
+            for operator, value in condition.given()
         }
         for box in entry.scope
     ]
