@@ -5,11 +5,14 @@ import re
 import sys
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from graph.settings import GraphSettings, from_environment
 from rules.errors import Invalid, Unavailable
+
+if TYPE_CHECKING:
+    from graph.settings import GraphSettings
 
 PASSPHRASE = "INFORCE_PASSPHRASE"
 
@@ -26,7 +29,8 @@ keys_option = click.option(
 )
 
 
-def store_settings(data: Path | None) -> GraphSettings:
+def store_settings(data: Path | None) -> "GraphSettings":
+    from graph.settings import GraphSettings, from_environment
     from inforce.local.data import DataFolder, default_directory
 
     if data or not os.environ.get("INFORCE_NEO4J_URI"):
