@@ -4,6 +4,7 @@ It is read from the change log, so an approval pays nothing for it, and it finds
 characters, which an index of words or of pairs of characters would not.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from sys import intern
@@ -22,8 +23,13 @@ from rules.scopes import Boxes, boxes_of
 
 _QUERIES = queries("browsing")
 _IDLE_SECONDS = 1800
+_MOST_LINES = 500_000
+"""Of all domains together. The one being searched is held whatever its size."""
 _CHARACTERS_A_READ = 8 << 20
 _SCOPE: TypeAdapter[Scope] = TypeAdapter(Scope)
+
+Dates = tuple[str | None, str | None, str | None]
+"""An entry's instrument, and its own `effective_from` and `effective_to`."""
 
 
 class Line(msgspec.Struct, gc=False):
@@ -33,7 +39,7 @@ class Line(msgspec.Struct, gc=False):
     """Its id, article, document and text, in lower case."""
     document: str
     instrument: str | None
-    dates: Hashable
+    dates: Dates
     """Equal for rules that take their dates from the same place."""
     scope: bytes
     order: int
@@ -59,7 +65,9 @@ class _Entry(msgspec.Struct, gc=False):
 
 class _Edge(msgspec.Struct, gc=False):
     rule: str = ""
+    by: str = ""
     loser: str = ""
+    winner: str = ""
 
 
 class _Changes(msgspec.Struct):
@@ -83,7 +91,10 @@ class Directory:
         self._database = database
         self._singular: set[str] = set()
         """Those whose own dates may not tell their status, or their rules' status."""
-        self._lives: dict[Hashable, Life] = {}
+        self._lives: dict[str | None, dict[Hashable, Life]] = defaultdict(dict)
+        """By instrument, and then by kind."""
+        self._targets: dict[str, list[str]] = defaultdict(list)
+        """All that each entry has ever repealed or overridden."""
         self._boxes: dict[bytes, Boxes] = {}
 
     def catch_up(self, head: Head) -> None:
@@ -118,13 +129,20 @@ class Directory:
 
     def lives(self, samples: dict[Hashable, Line]) -> dict[Hashable, Life]:
         """Of each kind, given one line of it."""
-        new = {kind: line for kind, line in samples.items() if kind not in self._lives}
-        ids = [line.id for line in new.values()]
+        lives, unread = self._lives, {}
+        for kind, line in samples.items():
+            if kind in lives[line.instrument]:
+                continue
+            if kind == line.dates and not line.instrument:
+                lives[None][kind] = Life.between(*line.dates[1:], self.domain)
+            else:
+                unread[kind] = line
+        ids = [line.id for line in unread.values()]
         book = load_rulebook(self._database, self.domain, self.revision, ids)
-        for kind, line in new.items():
+        for kind, line in unread.items():
             life = Life.of(book, line.id)
-            self._lives[kind] = life.dates_alone() if kind == line.dates else life
-        return {kind: self._lives[kind] for kind in samples}
+            lives[line.instrument][kind] = life.dates_alone() if kind == line.dates else life
+        return {kind: lives[line.instrument][kind] for kind, line in samples.items()}
 
     def _change_sets(self, through: int) -> Iterator[str]:
         count = 1
@@ -139,23 +157,39 @@ class Directory:
 
     def _apply(self, changes: _Changes) -> None:
         self.revision += 1
-        shared: dict[Hashable, Hashable] = {}
+        shared: dict[Dates, Dates] = {}
         for order, entry in enumerate(changes.instruments + changes.rules, -self.revision << 32):
             self.lines[entry.id] = _line(entry, order, shared)
         for entry in changes.correct:
             self.lines[entry.id] = _line(entry, self.lines[entry.id].order, shared)
         edges = changes.repeals + changes.overrides + changes.drop_repeals + changes.drop_overrides
         holders = changes.instruments + changes.correct
+        touched = {*changes.withdraw, *(edge.rule or edge.loser for edge in edges)}
         self._singular.update(
-            changes.withdraw,
-            (edge.rule or edge.loser for edge in edges),
+            touched,
             (entry.id for entry in holders if entry.title and len(entry.scope) > len("[]")),
         )
-        if edges or changes.correct or changes.withdraw:
-            self._lives.clear()
+        for edge in edges:
+            self._targets[edge.by or edge.winner].append(edge.rule or edge.loser)
+        if self._lives:
+            self._forget_lives(touched.union(entry.id for entry in changes.correct))
+
+    def _forget_lives(self, ids: set[str]) -> None:
+        """Of these, of what they repeal or override, and of what those override."""
+        for _ in range(2):
+            ids = ids | self._targets_of(ids)
+        for id in ids:
+            self._lives.pop(id, None)
+            self._lives[self.lines[id].instrument].pop(id, None)
+
+    def _targets_of(self, ids: set[str]) -> set[str]:
+        """An instrument among `ids` stands for its rules too."""
+        if any(self.lines[id].type == "Instrument" for id in ids):
+            ids = ids | {actor for actor in self._targets if self.lines[actor].instrument in ids}
+        return {target for id in ids for target in self._targets.get(id, ())}
 
 
-def _line(entry: _Entry, order: int, shared: dict[Hashable, Hashable]) -> Line:
+def _line(entry: _Entry, order: int, shared: dict[Dates, Dates]) -> Line:
     source = entry.source
     words = f"{entry.id}\n{source.article}\n{source.document}\n{entry.title or entry.text}"
     dates = (entry.instrument, entry.effective_from, entry.effective_to)
@@ -182,11 +216,24 @@ def directory_of(database: Database, head: Head) -> Iterator[Directory]:
     forget = Timer(_IDLE_SECONDS, _held.pop, (key, None))
     forget.daemon = True
     with _holding:
-        directory, timer = _held.get(key) or (Directory(database, head), forget)
+        directory, timer = _held.pop(key, None) or (Directory(database, head), forget)
         if timer is not forget:
             timer.cancel()
         _held[key] = directory, forget
         forget.start()
     with directory.lock:
         directory.catch_up(head)
+        _keep_under_the_cap(directory)
         yield directory
+
+
+def _keep_under_the_cap(in_use: Directory) -> None:
+    """Lets go of those that were searched longest ago."""
+    with _holding:
+        held = list(_held.items())
+        excess = sum(len(directory.lines) for _, (directory, _) in held) - _MOST_LINES
+        for key, (directory, timer) in held:
+            if excess > 0 and directory is not in_use:
+                excess -= len(directory.lines)
+                timer.cancel()
+                _held.pop(key, None)

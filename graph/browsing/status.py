@@ -34,6 +34,13 @@ class Life(NamedTuple):
     def of(cls, book: Rulebook, id: str) -> Self:
         return cls(book.stands(id), book.reach(id), book.live(id), book.footprint(id))
 
+    @classmethod
+    def between(cls, start: str | None, end: str | None, domain: Domain) -> Self:
+        """Of a rule with no instrument and no edge, its scope aside."""
+        starts, ends = (span(day, domain.zone)[0] if day else NEVER for day in (start, end))
+        anywhere = Footprint(starts, ends, EVERYWHERE)
+        return cls(True, anywhere, anywhere, anywhere)
+
     def dates_alone(self) -> "Life":
         anywhere = Footprint(self.reach.starts, self.reach.ends, EVERYWHERE)
         return Life(self.stands, anywhere, anywhere, anywhere)

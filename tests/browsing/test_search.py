@@ -105,3 +105,17 @@ def test_in_force_agrees_with_brute_force_as_revisions_follow(api, data):
 def test_an_excerpt_shows_the_match_however_late_it_comes():
     assert excerpt("x" * 100 + "EV车" + "y" * 100, "ev车", 12) == ["…xxx", "EV车", "yyyyyy…"]
     assert excerpt("short", "", 12) == ["short"]
+
+
+def test_a_status_follows_a_change_three_entries_away(domain):
+    act = {"id": "act", "title": "An act", "effective_from": "2020-01-01"}
+    repealer = {"id": "repealer", "type": "PolicyRule", "text": "废止", "instrument": "act"}
+    domain.commit(
+        instruments=[act],
+        rules=[repealer, rule("winner"), rule("loser")],
+        repeals=[{"rule": "winner", "by": "repealer", "effective_from": "2021-01-01"}],
+        overrides=[{"winner": "winner", "loser": "loser"}],
+    )
+    assert ids(domain, status="in_force") == ["repealer", "loser"]
+    domain.commit(withdraw=["act"])
+    assert ids(domain, status="in_force") == ["winner"]
