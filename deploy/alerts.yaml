@@ -71,10 +71,10 @@ groups:
           summary: "An upload to {{ $labels.domain }} has failed."
 
       - alert: InForceTokenSpend
-        expr: sum(max by (domain, model, kind) (increase(inforce_drafting_tokens_total[1h]))) > 5e6
+        expr: sum(max by (model, kind) (increase(inforce_model_tokens_total[1h]))) > 5e6
         labels: {severity: warning}
         annotations:
-          summary: Drafting has used over five million tokens in an hour.
+          summary: Calls to the model have used over five million tokens in an hour.
 
       - alert: InForceGraphLarge
         expr: max by (store) (inforce_graph_nodes) > 4e6 or max by (store) (inforce_graph_relationships) > 16e6

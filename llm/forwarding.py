@@ -3,13 +3,15 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Mapping
+from threading import Thread
 from typing import Any
 
 import httpx2
 from anthropic import APIStatusError
 
-from llm import sdk
+from llm import sdk, spending
 from llm.failures import ModelFailure, TimedOut
+from llm.overhearing import Bill
 from llm.replies import Forwarded
 from llm.settings import ModelSettings
 
@@ -32,13 +34,22 @@ async def forward(
     return Forwarded(response.status_code, kept, relay.body(response), relay.close)
 
 
+def _is_stream(response: httpx2.Response) -> bool:
+    return "event-stream" in response.headers.get("content-type", "")
+
+
 class _Relay:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._client = sdk.client(settings)
         self._deadline = asyncio.get_running_loop().time() + settings.model_deadline
+        self._bill = Bill(settings.model)
 
     async def close(self) -> None:
+        bill, self._bill = self._bill, Bill(self._settings.model)  # It may be closed twice.
+        if bill.usage.tokens:
+            cost = self._settings.redis_url, bill.model, bill.usage
+            Thread(target=spending.record, args=cost, name="spending").start()
         # The caller's own client may have gone, which cancels us; the model must still be let go.
         await asyncio.shield(self._client.close())
 
@@ -55,8 +66,8 @@ class _Relay:
                     stream=True,
                 )
                 # Only a stream has a way to say that it broke, so the rest is read whole first.
-                if "event-stream" not in response.headers.get("content-type", ""):
-                    await response.aread()
+                if not _is_stream(response):
+                    self._bill.hear_whole(await response.aread())
                 return response
         except APIStatusError as error:
             return error.response
@@ -67,6 +78,8 @@ class _Relay:
         chunks = response.aiter_bytes()
         try:
             while chunk := await self._next(chunks):
+                if _is_stream(response):
+                    self._bill.hear_stream(chunk)
                 yield chunk
         except _FAILURES as error:
             problem = {"type": "api_error", "message": str(self._failure(error))}

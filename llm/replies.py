@@ -1,6 +1,6 @@
 """What comes back from a model, in plain types that owe nothing to the SDK."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from operator import add
 from typing import Any, Generic, Literal, TypedDict, TypeVar
@@ -26,6 +26,16 @@ class Usage:
     output_tokens: int = 0
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
+
+    @classmethod
+    def reported(cls, counts: Mapping[str, Any]) -> "Usage":
+        """From the `usage` of a message."""
+        return cls(
+            input_tokens=counts.get("input_tokens") or 0,
+            output_tokens=counts.get("output_tokens") or 0,
+            cache_read_tokens=counts.get("cache_read_input_tokens") or 0,
+            cache_write_tokens=counts.get("cache_creation_input_tokens") or 0,
+        )
 
     @property
     def tokens(self) -> int:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, HttpUrl, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from graph.settings import RedisUrl
+
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -31,6 +33,7 @@ class ModelSettings(BaseSettings):
     model_retries: int = Field(3, ge=0, le=20)
     model_retry_pause: Seconds = Field(1, description="Before the first retry; then it doubles.")
     model_max_pause: Seconds = Field(60, description="A longer Retry-After fails the call at once.")
+    redis_url: RedisUrl | None = Field(None, description="Where the tokens spent are added up.")
 
     @field_validator("anthropic_api_key")
     @classmethod

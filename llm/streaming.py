@@ -9,7 +9,7 @@ from anthropic.lib.streaming import AsyncMessageStream
 from anthropic.types import Message
 from pydantic import BaseModel
 
-from llm import sdk
+from llm import sdk, spending
 from llm.failures import Busy, ModelFailure, Rejected, TimedOut
 from llm.judging import require_answer, value_of
 from llm.questions import Question
@@ -37,6 +37,9 @@ async def answer(settings: ModelSettings, question: Question) -> Reply[BaseModel
     except ModelFailure as failure:
         failure.usage = exchange.usage
         raise
+    finally:
+        # The loop is this question's own, so waiting for Redis here holds up no other.
+        spending.record(settings.redis_url, settings.model, exchange.usage)
 
 
 class _Exchange:
@@ -91,18 +94,8 @@ class _Exchange:
         except _GARBLED as error:
             raise Busy(f"the model's stream was garbled: {error!r:.200}") from error
         finally:
-            self.usage += _usage(message)
+            if message and message.usage:
+                self.usage += Usage.reported(dict(message.usage))
         if message is None or message.stop_reason is None:
             raise Busy("the model's stream ended before its reply did")
         return message
-
-
-def _usage(message: Message | None) -> Usage:
-    if message is None or message.usage is None:
-        return Usage()
-    return Usage(
-        input_tokens=message.usage.input_tokens or 0,
-        output_tokens=message.usage.output_tokens or 0,
-        cache_read_tokens=message.usage.cache_read_input_tokens or 0,
-        cache_write_tokens=message.usage.cache_creation_input_tokens or 0,
-    )

@@ -112,7 +112,7 @@ class ModelServer(ThreadingHTTPServer):
 
     def claude(self, **settings):
         ours = {"anthropic_api_key": API_KEY, "model_url": self.url, "model_retry_pause": 0.01}
-        return Claude(ModelSettings(**ours | settings))
+        return Claude(ModelSettings(**ours | {"redis_url": None} | settings))
 
     def script(self, *answers):
         self._script.extend(answers)

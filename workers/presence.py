@@ -7,9 +7,8 @@ from threading import Thread
 from typing import Literal, get_args
 
 import redis
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
+from graph.broker import impatient_redis
 from graph.settings import GraphSettings
 from rules.errors import Unavailable
 
@@ -21,7 +20,8 @@ _LASTS_SECONDS = 20
 
 def announce(settings: GraphSettings, kind: Kind) -> None:
     """For as long as this process lives."""
-    client, key = _client(settings), f"inforce:running:{kind}:{secrets.token_hex(8)}"
+    client = impatient_redis(settings.redis_url)
+    key = f"inforce:running:{kind}:{secrets.token_hex(8)}"
 
     def repeat() -> None:
         while True:
@@ -34,7 +34,7 @@ def announce(settings: GraphSettings, kind: Kind) -> None:
 
 def running(settings: GraphSettings) -> dict[Kind, int]:
     try:
-        with _client(settings) as client:
+        with impatient_redis(settings.redis_url) as client:
             return {
                 kind: len(set(client.scan_iter(f"inforce:running:{kind}:*", count=1000)))
                 for kind in get_args(Kind)
@@ -43,10 +43,3 @@ def running(settings: GraphSettings) -> dict[Kind, int]:
         raise Unavailable("Redis refused the password") from None
     except redis.RedisError:
         raise Unavailable("Redis can't be reached") from None
-
-
-def _client(settings: GraphSettings) -> redis.Redis:
-    url = settings.redis_url.get_secret_value()
-    return redis.Redis.from_url(
-        url, socket_timeout=1, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0)
-    )

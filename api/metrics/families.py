@@ -21,6 +21,7 @@ from api.runtime import Runtime
 from graph.probing import Probe
 from graph.store.documents import Status
 from graph.vitals import DomainVitals, Gauge, Vitals, named_stores
+from llm import spending
 from workers import presence
 
 _PATIENCE_SECONDS = 4
@@ -30,6 +31,7 @@ class Metrics(Collector):
     def __init__(self, runtime: Runtime, board: Board) -> None:
         self._board = board
         self._redis = Probe(partial(presence.running, runtime.settings))
+        self._spending = Probe(partial(spending.spent, runtime.settings.redis_url))
         self._stores = {
             name: Probe(Gauge(runtime.stores, database).read)
             for name, database in named_stores(runtime.stores, runtime.settings).items()
@@ -37,9 +39,9 @@ class Metrics(Collector):
 
     def collect(self) -> Iterator[Metric]:
         """What a store doesn't tell in time is left out, and never given as zero."""
-        redis = self._redis.start()
+        redis, spent = self._redis.start(), self._spending.start()
         asked = {name: probe.start() for name, probe in self._stores.items()}
-        attempts: list[Future[Any]] = [redis, *asked.values()]
+        attempts: list[Future[Any]] = [redis, spent, *asked.values()]
         done, _ = wait(attempts, _PATIENCE_SECONDS)
         answered = {attempt for attempt in done if not attempt.exception()}
         stores = {name: attempt.result() for name, attempt in asked.items() if attempt in answered}
@@ -51,6 +53,7 @@ class Metrics(Collector):
         yield GaugeMetricFamily("inforce_redis_up", "Whether Redis answers.", redis in answered)
         running = redis.result().items() if redis in answered else ()
         yield _gauge("running", "Workers and schedulers that are running.", "kind", running)
+        yield _tokens(spent.result() if spent in answered else {})
 
 
 def _requests(figures: list[Figures]) -> Metric:
@@ -117,6 +120,15 @@ def _domains(domains: Mapping[str, DomainVitals]) -> Iterator[Metric]:
         for labels, count in vitals.tokens.items():
             tokens.add_metric([domain, *labels], count)
     yield from (documents, tokens)
+
+
+def _tokens(spent: Mapping[tuple[str, str], int]) -> Metric:
+    family = CounterMetricFamily(
+        "inforce_model_tokens", "Spent on any call to a model.", labels=["model", "kind"]
+    )
+    for labels, count in sorted(spent.items()):
+        family.add_metric(labels, count)
+    return family
 
 
 def _gauge(name: str, meaning: str, label: str, values: Iterable[tuple[str, float]]) -> Metric:

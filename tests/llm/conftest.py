@@ -8,7 +8,7 @@ from tests.model_server import ModelServer
 @pytest.fixture(autouse=True)
 def no_model_in_the_environment(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "INFORCE_MODEL")):
+        if name.startswith(("ANTHROPIC_", "INFORCE_")):
             monkeypatch.delenv(name)
 
 

@@ -1,4 +1,6 @@
+import asyncio
 import re
+import secrets
 from pathlib import Path
 
 import httpx2
@@ -8,8 +10,10 @@ from graph.access import FIRST_ADMIN
 from graph.store import documents
 from graph.store.documents import Document, ModelUsage
 from graph.vitals import longest_chain
+from llm import Refused
 from tests.client import Client, ok, rule
-from tests.processes import eventually
+from tests.model_server import ModelServer, Says
+from tests.processes import eventually, free_port
 
 CONTEXT = "/v1/domains/{domain}/context"
 REQUESTS = "inforce_request_duration_seconds_count"
@@ -60,12 +64,38 @@ def test_jobs_tokens_and_chains_are_read_from_the_store(server, database):
             )
             documents.add(transaction, domain.name, failed, b"x")
     ours = {"domain": domain.name}
-    assert server.metric("inforce_documents", status="failed", **ours) == 2
-    assert server.metric("inforce_drafting_tokens_total", model="m", kind="input", **ours) == 140
-    assert server.metric("inforce_override_chain_hops", **ours) == 3
+    # A scrape leaves out a store that is slow to answer.
+    eventually(lambda: server.metric("inforce_documents", status="failed", **ours) == 2)
+    spent = {"model": "m", "kind": "input"} | ours
+    eventually(lambda: server.metric("inforce_drafting_tokens_total", **spent) == 140)
+    eventually(lambda: server.metric("inforce_override_chain_hops", **ours) == 3)
     domain.commit(drop_overrides=overrides[1:2])
-    assert server.metric("inforce_override_chain_hops", **ours) == 1
-    assert server.metric("inforce_graph_nodes", store="home") > 4
+    eventually(lambda: server.metric("inforce_override_chain_hops", **ours) == 1)
+    assert eventually(lambda: server.metric("inforce_graph_nodes", store="home")) > 4
+
+
+def test_every_call_to_a_model_is_counted_once(server, environment):
+    async def forward(**request):
+        answer = await claude.forward({"model": name, "messages": []} | request)
+        assert [chunk async for chunk in answer.body]
+        await answer.close()
+
+    def spent(kind):
+        return server.metric("inforce_model_tokens_total", model=name, kind=kind)
+
+    name = f"model {secrets.token_hex(4)}"
+    cached = {"input_tokens": 100, "output_tokens": 20, "cache_read_input_tokens": 7}
+    with ModelServer(lambda _: Says("ok", usage=cached)) as model:
+        claude = model.claude(model=name, redis_url=environment["INFORCE_REDIS_URL"])
+        model.script(Says("lost", fault="drops"), Says("No.", "refusal"))
+        with pytest.raises(Refused):
+            claude.ask("", "Hello")
+        claude.ask("", "Hello")
+        asyncio.run(forward())
+        asyncio.run(forward(stream=True))
+        uncounted = model.claude(model=name, redis_url=f"redis://127.0.0.1:{free_port()}")
+        assert uncounted.ask("", "Hello").text == "ok"
+    eventually(lambda: list(map(spent, ("input", "output", "cache_read"))) == [500, 81, 21])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,15 @@
+"""A client of Redis for callers that can do without it, and so must not wait for it."""
+
+import redis
+from pydantic import SecretStr
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+
+def impatient_redis(url: SecretStr) -> redis.Redis:
+    return redis.Redis.from_url(
+        url.get_secret_value(),
+        socket_timeout=1,
+        socket_connect_timeout=1,
+        retry=Retry(NoBackoff(), 0),
+    )

@@ -1,0 +1,43 @@
+"""The tokens that all processes have spent, added up in Redis for the metrics."""
+
+import logging
+from dataclasses import asdict
+
+import redis
+from pydantic import SecretStr
+
+from graph.broker import impatient_redis
+from llm.replies import Usage
+from rules.errors import Unavailable
+
+_KEY = "inforce:tokens"
+_LONGEST_NAME = 100
+_log = logging.getLogger(__name__)
+
+
+def record(url: SecretStr | None, model: str, usage: Usage) -> None:
+    """Never raises: the answer has been paid for, and matters more than its count."""
+    if url is None or not usage.tokens:
+        return
+    try:
+        with impatient_redis(url) as client, client.pipeline() as together:
+            for name, count in asdict(usage).items():
+                if name.endswith("_tokens"):
+                    kind = name.removesuffix("_tokens")
+                    together.hincrby(_KEY, f"{kind} {model[:_LONGEST_NAME]}", count)
+            together.execute()
+    except redis.RedisError:
+        _log.warning("Redis can't be reached, so %d tokens are not counted", usage.tokens)
+
+
+def spent(url: SecretStr) -> dict[tuple[str, str], int]:
+    """By model and kind, since Redis was last emptied."""
+    totals = {}
+    try:
+        with impatient_redis(url) as client:
+            for field, count in client.hscan_iter(_KEY):
+                kind, _, model = field.decode().partition(" ")
+                totals[model, kind] = int(count)
+    except redis.RedisError:
+        raise Unavailable("Redis can't be reached") from None
+    return totals
