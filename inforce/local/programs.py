@@ -23,7 +23,7 @@ def java(settings: LocalSettings) -> Path:
     found = shutil.which("java")
     if found and _major_version(found, "-version", r'version "(\d+)') in NEO4J_JAVA_VERSIONS:
         return Path(found).absolute()
-    return _conda_package("openjdk", 21, settings) / "lib" / "jvm" / "bin" / "java"
+    return conda_package("openjdk", 21, settings) / "lib" / "jvm" / "bin" / "java"
 
 
 def redis_server(settings: LocalSettings) -> Path:
@@ -31,7 +31,7 @@ def redis_server(settings: LocalSettings) -> Path:
         found = shutil.which(name)
         if found and _major_version(found, "--version", r"v=(\d+)") >= OLDEST_REDIS:
             return Path(found).absolute()
-    return _conda_package("valkey-server", 9, settings) / "bin" / "valkey-server"
+    return conda_package("valkey-server", 9, settings) / "bin" / "valkey-server"
 
 
 def neo4j_jars(settings: LocalSettings) -> Path:
@@ -68,7 +68,9 @@ def installed(target: Path, install: Callable[[Path], None]) -> Path:
     return target
 
 
-def _conda_package(name: str, major: int, settings: LocalSettings) -> Path:
+def conda_package(name: str, major: int, settings: LocalSettings) -> Path:
+    """The folder of a package from conda-forge, installed if need be."""
+
     def install(target: Path) -> None:
         from inforce.local.downloads import fetch_conda_package
 
