@@ -7,6 +7,7 @@ from http.client import HTTPResponse
 import pytest
 
 from tests.client import rule
+from tests.processes import eventually
 
 
 class Connection:
@@ -37,13 +38,13 @@ class Connection:
 def connection(domain):
     domain.commit(rules=[rule("a")])
     connection = Connection(domain)
+
+    def takes_the_quick_path():
+        connection.socket.sendall(connection.request({}))
+        return "x-request-id" not in connection.response()[2]  # Only the application gives one.
+
     with connection.socket, connection.file:
-        for _ in range(1000):  # Only the application gives an answer an id.
-            connection.socket.sendall(connection.request({}))
-            if "x-request-id" not in connection.response()[2]:
-                break
-        else:
-            pytest.fail("no request took the quick path")
+        eventually(takes_the_quick_path)
         yield connection
 
 

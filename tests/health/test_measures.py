@@ -15,10 +15,11 @@ from tests.client import ok, rule
 
 SHANGHAI = [{"region": {"in": ["CN-SH"]}}]
 BEIJING = [{"region": {"in": ["CN-BJ"]}}]
+TODAY = datetime.now(UTC).date()
 
 
 def day(offset):
-    return (datetime.now(UTC) + timedelta(days=offset)).date().isoformat()
+    return (TODAY + timedelta(days=offset)).isoformat()
 
 
 def snapshot(domain):
@@ -40,7 +41,7 @@ def test_use_is_counted_and_survives_being_folded(domain):
         ]
     )
     domain.context(scope={"region": "上海", "vin": None})
-    snapshot(domain)
+    earlier = snapshot(domain)
     domain.context(scope={"region": "广东"})
     taken = snapshot(domain)
     values = taken["values"]
@@ -53,7 +54,7 @@ def test_use_is_counted_and_survives_being_folded(domain):
         "date": None,
     }
     assert listed(taken, "lacked") == ["vin"]
-    assert len(ok(domain.get("/health"))["days"]) == 1
+    assert len(ok(domain.get("/health"))["days"]) == len({earlier["day"], taken["day"]})
 
 
 def test_processes_add_up_and_a_sample_stands_for_a_flood(stores, graph_settings, domain):

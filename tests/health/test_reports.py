@@ -17,7 +17,8 @@ SHANGHAI = ZoneInfo("Asia/Shanghai")
 def friday(domain):
     """The first Friday after the domain got a rule."""
     domain.commit(rules=[rule("a")])
-    return last_friday(datetime.now(SHANGHAI)) + timedelta(days=7)
+    approved = datetime.fromisoformat(ok(domain.get("/audit/log/1"))["at"])
+    return last_friday(approved.astimezone(SHANGHAI)) + timedelta(days=7)
 
 
 def reports(domain):

@@ -41,9 +41,9 @@ def test_a_failure_is_retried_under_one_id_and_no_redirect_is_followed(
     domain, database, receiver, now
 ):
     receiver.statuses = [307, 500]
-    post_test(database, domain.name, now())
+    post_test(database, domain.name, start := now())
     for wait, calls in (0, 1), (1, 1), (60, 2), (600, 3), (100_000, 3):
-        deliver_due(database, domain.name, lambda wait=wait: now() + timedelta(seconds=wait))
+        deliver_due(database, domain.name, lambda wait=wait: start + timedelta(seconds=wait))
         assert len(receiver.calls) == calls
     [delivery] = deliveries(domain)
     assert (delivery["status"], delivery["attempts"]) == ("delivered", 3)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from llm import Busy, CutShort, Malformed, Refused, Rejected, TimedOut, Usage
 from tests.model_server import Hang, Raw, Says, Status
+from tests.processes import free_port
 
 
 class Summary(BaseModel):
@@ -174,8 +175,7 @@ def test_the_deadline_ends_a_call_that_hangs_or_trickles(server, answer):
 
 
 def test_a_server_that_is_down_is_named_without_its_password(server):
-    address = server.url.removeprefix("http://")
-    server.__exit__()
+    address = f"127.0.0.1:{free_port()}"
     failure = failure_of(Busy, server.claude(model_url=f"http://me:hush@{address}"))
     assert address in str(failure)
     assert "hush" not in str(failure)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import time
 
 import pytest
 
@@ -57,10 +58,15 @@ def test_an_error_comes_back_as_it_is_for_the_caller_to_retry(server):
     assert json.loads(body)["error"]["type"] == "rate_limit_error"
 
 
-@pytest.mark.parametrize(("fault", "seconds"), [("drops", 60), ("trickles", 1.5)])
-def test_a_broken_stream_ends_with_an_error_event(server, fault, seconds):
+@pytest.mark.parametrize(("fault", "seconds_pass"), [("drops", 0), ("trickles", 61)])
+def test_a_broken_stream_ends_with_an_error_event(server, fault, seconds_pass):
+    async def read():
+        answer = await server.claude(model_deadline=60).forward(STREAMED)
+        asyncio.get_running_loop().time = lambda: time.monotonic() + seconds_pass
+        return b"".join([chunk async for chunk in answer.body])
+
     server.script(Says("lost", fault=fault))
-    _, body = forwarded(server.claude(model_deadline=seconds), STREAMED)
+    body = asyncio.run(read())
     assert body.split(b"\n\n")[-2].startswith(b"event: error\n")
 
 

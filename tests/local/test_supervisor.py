@@ -13,7 +13,7 @@ from inforce.local.child import Child
 from inforce.local.data import DataFolder
 from inforce.local.supervisor import supervising
 from rules.errors import Conflict, Unavailable
-from tests.local.waiting import alive, eventually
+from tests.processes import alive, all_end, eventually
 from tests.services import pid_of
 
 SLEEP = "import time; time.sleep(300)"
@@ -58,15 +58,15 @@ def test_a_killed_child_is_restarted_and_its_own_children_are_ended(folder):
         running.start(python("parent", PARENT))
         first = family(folder, "parent")
         first[0].kill()
-        eventually(lambda: not any(map(alive, first)))
+        all_end(first)
         eventually(lambda: orphans.marked(folder.root) and folder.pid_file("parent").exists())
         second = family(folder, "parent")
-    assert not any(map(alive, second))
+    all_end(second)
     assert not folder.pid_file("parent").exists()
 
 
 def test_children_stop_in_reverse_order_even_if_frozen_or_deaf(folder):
-    def noting(name, then):
+    def noting(name, then, seconds):
         code = (
             "import signal, sys\n"
             "def note(*_):\n"
@@ -74,11 +74,11 @@ def test_children_stop_in_reverse_order_even_if_frozen_or_deaf(folder):
             f"    {then}\n"
             f"signal.signal(signal.SIGTERM, note); open({name!r}, 'w').close(); {SLEEP}"
         )
-        return python(name, code, is_ready=(folder.root / name).exists, seconds_to_stop=2)
+        return python(name, code, is_ready=(folder.root / name).exists, seconds_to_stop=seconds)
 
     with supervising(folder) as running:
-        running.start(noting("frozen", "sys.exit()"))
-        running.start(noting("deaf", "pass"))
+        running.start(noting("frozen", "sys.exit()", 120))
+        running.start(noting("deaf", "pass", 2))
         os.kill(pid_of(folder.root, "frozen"), signal.SIGSTOP)
     assert (folder.root / "order").read_text().split() == ["deaf", "frozen"]
     assert orphans.marked(folder.root) == []
@@ -120,7 +120,7 @@ def test_a_folder_in_use_is_refused_and_its_children_are_left_alone(folder):
 def test_children_do_not_outlive_a_killed_supervisor(folder):
     with other_supervisor(folder):
         children = family(folder, "parent")
-    eventually(lambda: not any(map(alive, children)))
+    all_end(children)
 
 
 def test_a_start_clears_its_own_orphans_and_no_others(folder, tmp_path):
@@ -134,4 +134,4 @@ def test_a_start_clears_its_own_orphans_and_no_others(folder, tmp_path):
     with supervising(DataFolder(tmp_path / "copy")):
         assert all(map(alive, left))
     with supervising(folder):
-        eventually(lambda: not any(map(alive, left)))
+        all_end(left)

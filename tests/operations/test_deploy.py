@@ -57,10 +57,16 @@ def check_deployment(parts, is_healthy):
         draft = eventually(lambda: ok(domain.get(f"/documents/{id}"))["draft_id"], seconds=180)
         domain.approve(ok(domain.get(f"/drafts/{draft}")))
         assert "理赔应当及时" in domain.context("2024-06-01")["fragment"]
-        doctor = run_inforce(parts["api"][0], "doctor", "--json")
+
+        def finds_all_well():
+            """The scheduler, for which nothing here has waited, may still be starting."""
+            doctor = run_inforce(parts["api"][0], "doctor", "--json")
+            print(doctor.stdout)
+            return doctor.returncode == 0 and doctor
+
+        doctor = eventually(finds_all_well)
     levels = {r["check"]: r["level"] for r in map(json.loads, doctor.stdout.splitlines())}
     assert {levels[check] for check in ("store home", "redis", "worker", "beat")} == {"ok"}
-    assert doctor.returncode == 0
 
 
 def test_compose_gives_no_secret_a_default():

@@ -16,10 +16,17 @@ def test_a_key_has_no_expiry_or_limit_unless_it_is_given_one(api):
 
 
 def test_a_key_in_use_stops_working_when_it_expires(api, domain):
-    expiry = datetime.now(UTC) + timedelta(seconds=3)
-    token = api.new_key("agent", expires_at=expiry.isoformat())["token"]
-    ok(domain.post("/context", {}, token=token))
-    eventually(lambda: domain.post("/context", {}, token=token).status_code == 401)
+    def status():
+        return domain.post("/context", {}, token=token).status_code
+
+    for seconds in (1, 4, 16, 64):  # The shortest life that this machine can use in time.
+        expiry = datetime.now(UTC) + timedelta(seconds=seconds)
+        terms = {"name": "k", "role": "agent", "expires_at": expiry.isoformat()}
+        if (token := api.post("/v1/keys", json=terms).json().get("token")) and status() == 200:
+            break
+    else:
+        pytest.fail("no key worked before it expired")
+    eventually(lambda: status() == 401)
     assert datetime.now(UTC) >= expiry
 
 

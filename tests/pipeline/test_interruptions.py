@@ -16,10 +16,20 @@ from ingestion.pipeline.lease import MAX_ATTEMPTS, Lease, LeaseLost
 from ingestion.pipeline.settings import PipelineSettings
 from ingestion.uploads import Uploads
 from tests.client import ok
+from tests.faults.traffic import Numbered, undisturbed
 from tests.model_server import Hang, ModelServer
 from tests.pipeline.test_claude import LONG, as_written, keys_in
 from tests.pipeline.uploading import finished, state, upload, version
-from tests.processes import eventually, inforce_process
+from tests.processes import eventually, inforce_process, kill
+
+END_THE_LEASES = "MATCH (d:Document {domain: $domain}) SET d.free = 0, d.due = 0"
+
+
+@pytest.fixture
+def agents_asking(api, domain):
+    numbered = Numbered(api, domain.name)
+    with undisturbed(numbered, numbered):
+        yield
 
 
 def drafts_of(domain):
@@ -67,6 +77,7 @@ def crash(*_):
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+@pytest.mark.usefixtures("agents_asking")
 @pytest.mark.parametrize(
     ("reader", "limit", "cause"),
     [
@@ -82,6 +93,7 @@ def test_a_reader_is_held_to_its_limits(domain, work, monkeypatch, reader, limit
     assert work(upload(domain, version(2020)))["status"] == "drafted"
 
 
+@pytest.mark.usefixtures("agents_asking")
 @pytest.mark.parametrize(
     ("owner", "step"),
     [(job, "isolated"), (job, "draft_verbatim"), (job, "checked"), (drafts, "save")],
@@ -130,7 +142,7 @@ def test_the_sweep_resumes_a_killed_job_and_finds_one_whose_message_was_lost(
         return Hang() if is_held else as_written(request)
 
     with ModelServer(respond) as model:
-        variables = environment | model.environment | {"INFORCE_LEASE_SECONDS": "1"}
+        variables = environment | model.environment
         with (
             inforce_process(variables, "worker", "--concurrency", "2") as worker,
             inforce_process(variables, "beat"),
@@ -140,8 +152,9 @@ def test_the_sweep_resumes_a_killed_job_and_finds_one_whose_message_was_lost(
                 lambda: len(documents.replies(stores.home, domain.name, document["id"])) == 2
             )
             killed.set()
-            for child in psutil.Process(worker.pid).children():
-                child.kill()
+            kill(psutil.Process(worker.pid).children())
+            # A lease short enough to wait for could also lapse on a worker that is only slow.
+            stores.home.rows(END_THE_LEASES, domain=domain.name)
             done = [finished(domain, each) for each in (document, {"id": unsent.id})]
     assert sorted(drafts_of(domain)) == sorted(each["draft_id"] for each in done)
     asked = [keys_in(r)[0] for r in model.requests if "Claims Handling" in r.prompt]
