@@ -43,3 +43,26 @@ MATCH (e:Entry {domain: $domain, id: $id}) RETURN id(e) AS id;
 
 // name: whole_domains
 MATCH (d:Domain) WHERE d.revision IS NOT NULL RETURN d.name AS name;
+
+// name: memory_users
+MATCH (u:MemoryUser) WHERE u.domain = $domain AND u.user IS NOT NULL RETURN collect(u.user) AS users;
+
+// name: memory_ids
+UNWIND $users AS user
+MATCH (u:MemoryUser {domain: $domain, user: user})
+RETURN user, u.epoch AS epoch, u.changes AS changes, [id(u)] + COLLECT {
+  MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)
+  WHERE m.domain = $domain AND m.user = user AND m.change > 0 RETURN id(m)
+} AS ids;
+
+// name: memory_changed
+// What was written since each stamp; or, if anything was deleted, all that is left.
+UNWIND $stamps AS stamp
+OPTIONAL MATCH (u:MemoryUser {domain: $domain, user: stamp[0]})
+WITH u, stamp[0] AS user, stamp[2] AS known, u IS NULL OR u.epoch <> stamp[1] AS afresh
+WHERE afresh OR u.changes <> known
+WITH u, user, afresh, CASE WHEN afresh THEN 0 ELSE known END AS since
+RETURN user, afresh, CASE WHEN u IS NULL THEN [] ELSE [id(u)] END + COLLECT {
+  MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)
+  WHERE m.domain = $domain AND m.user = user AND m.change > since RETURN id(m)
+} AS ids;

@@ -11,7 +11,8 @@ from pyroaring import BitMap64
 
 from cypher.statements import migrations, queries
 from graph.backup.archive import framed, unframed
-from graph.backup.listing import batches, nodes_of
+from graph.backup.listing import LIGHT, UNLIMITED, batches, nodes_of
+from graph.backup.memories import memories
 from graph.backup.records import (
     DomainStart,
     Edge,
@@ -30,9 +31,6 @@ from graph.store.migrations import pending
 from graph.store.stores import Stores
 
 _QUERIES = queries("backup")
-_LIGHT = 20_000
-"""The most characters and list items in a node that is read with others."""
-_ANY_WEIGHT = 2**62
 
 
 def export(
@@ -90,11 +88,15 @@ class _Copy:
         self._copied = BitMap64()
 
     def records(self, ids: BitMap64, progress: Progress) -> Iterator[Record]:
-        done = 0
+        doing, total = f"Exporting {self._pin.name}", len(ids)
+        for nodes in memories(self._database, self._pin.name, ids):
+            yield nodes
+            progress(doing, total - len(ids), total)
+        done = total - len(ids)
         for batch in batches(ids):
             yield from self._nodes(dict.fromkeys(batch))
             done += len(batch)
-            progress(f"Exporting {self._pin.name}", done, len(ids))
+            progress(doing, done, total)
         self._spool.seek(0)
         for _, record in unframed(self._spool):
             assert isinstance(record, Edges)
@@ -103,7 +105,7 @@ class _Copy:
 
     def _nodes(self, wanted: dict[int, Edge | None]) -> Iterator[Nodes]:
         """The wanted nodes, each with the edge that it hangs by, and then what hangs from them."""
-        for found in self._read(list(wanted), _LIGHT):
+        for found in self._read(list(wanted), LIGHT):
             yield Nodes([Node(n.id, n.labels, n.properties, wanted[n.id]) for n in found])
             self._copied.update([node.id for node in found])
             for batch in batches(self._sort_links(found).items()):
@@ -143,4 +145,4 @@ class _Copy:
         if light:
             yield light
         for id in heavy:
-            yield from self._read([id], _ANY_WEIGHT)
+            yield from self._read([id], UNLIMITED)

@@ -10,6 +10,9 @@ from cypher.statements import queries
 from graph.store.database import Reader
 
 BATCH = 1000
+LIGHT = 20_000
+"""The most characters and list items in a node that is read with others."""
+UNLIMITED = 2**62
 
 _QUERIES = queries("backup")
 _IDS_A_QUERY = 200_000
