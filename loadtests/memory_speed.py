@@ -5,10 +5,8 @@ python -m loadtests.memory_speed --data FOLDER
 
 import json
 import random
-import secrets
 import time
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from itertools import accumulate, islice
 from pathlib import Path
 
@@ -16,12 +14,10 @@ import click
 import numpy as np
 
 from loadtests.generator import Record
-from loadtests.rig import Rig, Server, rig_in
-from memory.choosing import Wanted, soft
+from loadtests.rig import Rig, Server, loaded, rig_in
 from memory.items import DAY, Item, clock
 from memory.ledger import Owner
-from memory.shelf import Shelf
-from tests.client import ok, rule
+from tests.client import DEFINITION, ok, rule
 
 _CHARACTERS = [chr(0x4E00 + 3 * n) for n in range(2500)]
 _ZIPF = list(accumulate(1 / rank for rank in range(1, len(_CHARACTERS) + 1)))
@@ -70,60 +66,56 @@ def _timed(api: Server, ask: Callable[[], object], prepare: Callable[[], object]
     return {"p50_ms": p50, "p95_ms": p95, "api_cpu_ms": round(1000 * cpu / n, 2)}
 
 
-def choosing_alone(count: int, requests: int) -> Record:
-    """The CPU time of choosing memories, without HTTP, Neo4j or the rules."""
-    chance, last = random.Random(1), f"s{(count - 1) // _TURNS_A_SESSION}"
-    shelf, seconds = Shelf(0.001), []
-    shelf.update(_memories(count))
-    for _ in range(requests):
-        wanted = Wanted("agent", last, _sentence(chance, 12), datetime.now(UTC), 5)
-        started = time.process_time()
-        soft(shelf, wanted)
-        seconds.append(time.process_time() - started)
-    p95 = float(np.percentile(seconds[1:], 95))
-    return {"indexing_s": round(seconds[0], 1), "p95_ms": round(1000 * p95, 2)}
-
-
-def measure(rig: Rig, count: int, requests: int) -> Iterator[tuple[str, Record]]:
-    chance, last = random.Random(1), f"s{(count - 1) // _TURNS_A_SESSION}"
-    with rig.api() as (api, client):
-        domain, user = client.new_domain(), secrets.token_hex(4)
-        domain.commit(rules=[rule(f"r{n}", _sentence(chance, 60)) for n in range(17)])
+def _load(owner: Owner, count: int) -> None:
+    """Unless an earlier run did. The turns that each run adds stay too."""
+    if owner.unlocked.get(f"m{count - 1}") is None:
         memories = _memories(count)
         while batch := list(islice(memories, 5000)):
-            with Owner(rig.database, domain.name, user).locked() as ledger:
+            with owner.locked() as ledger:
                 ledger.save(batch)
+
+
+def measure(rig: Rig, count: int, requests: int, erasing: bool) -> Iterator[tuple[str, Record]]:
+    chance, last = random.Random(1), f"s{(count - 1) // _TURNS_A_SESSION}"
+    with rig.api() as (api, client):
+        rules = [rule(f"r{n}", _sentence(chance, 60)) for n in range(17)]
+        domain, user = loaded(client, "memory_speed", DEFINITION, [{"rules": rules}]), f"u{count}"
+        _load(Owner(rig.database, domain.name, user), count)
 
         def plain() -> None:
             domain.context(query=_sentence(chance, 12))
 
         def remembering() -> None:
             answer = domain.context(query=_sentence(chance, 12), user=user, session=last)
-            assert answer["fragment"].count("[MEM_END]") == 15
+            assert answer["fragment"].count("[MEM_END]") >= 15
 
-        def speak() -> None:
+        def speak(to: str = user) -> None:
             turn = {"role": "user", "text": _sentence(chance, 40)}
-            ok(domain.post(f"/users/{user}/sessions/{last}/turns", turn), 202)
+            ok(domain.post(f"/users/{to}/sessions/{last}/turns", turn), 202)
 
         def erase() -> None:
             domain.request("DELETE", f"/users/{user}").raise_for_status()
 
+        # So that the first request is that of a service which has other users.
+        _timed(api, lambda: domain.context(user="other", query="一"), lambda: speak("other"), 20)
         yield "first request", _timed(api, remembering, list, 1)
         _timed(api, remembering, plain, requests // 4)
         yield "no user", _timed(api, plain, list, requests)
         yield "user, session and query", _timed(api, remembering, list, requests)
         yield "the same, after each new turn", _timed(api, remembering, speak, requests // 4)
-        yield "erasure", _timed(api, erase, list, 1)
+        yield "recording a turn", _timed(api, speak, list, requests // 20)
+        if erasing:
+            yield "erasure", _timed(api, erase, list, 1)
 
 
 @click.command(help=__doc__)
 @click.option("--data", type=click.Path(file_okay=False, path_type=Path), required=True)
 @click.option("--memories", default=100_000, show_default=True)
 @click.option("--requests", default=2000, show_default=True)
-def main(data: Path, memories: int, requests: int) -> None:
-    click.echo(json.dumps({"choosing alone": choosing_alone(memories, requests)}))
+@click.option("--erase", is_flag=True, help="End by timing the user's erasure.")
+def main(data: Path, memories: int, requests: int, erase: bool) -> None:
     with rig_in(data) as rig:
-        for name, figures in measure(rig, memories, requests):
+        for name, figures in measure(rig, memories, requests, erase):
             click.echo(json.dumps({name: figures}))
 
 

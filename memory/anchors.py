@@ -36,7 +36,11 @@ under discussion, spelt as the earlier anchors spell them.
 List as facts only what the user says lastingly of themselves, or asks to have remembered. \
 "I hate caffeine" is one; "my friend hates caffeine" is not. A question, a supposition or small \
 talk has none, and nor has an assistant's turn. Leave out what `known` already says. To correct \
-or retract a known fact, use its key."""
+or retract a known fact, use its key.
+
+`said` is what the user said earlier. Where the turn makes some of it untrue, however indirectly, \
+list the old value as outdated: only its own few words, copied exactly from `said`. A second \
+value for another thing outdates nothing."""
 
 
 class Learned(BaseModel):
@@ -55,15 +59,23 @@ class Condensed(BaseModel):
     entities: list[str]
     action: str = Field(description="What the speaker does, in a word or two.")
     facts: list[Learned] = []
+    outdated: list[str] = []
 
 
 def condense(
-    claude: Claude, turn: Item, before: Sequence[Item], known: Sequence[Item], *, again: bool
+    claude: Claude,
+    turn: Item,
+    before: Sequence[Item],
+    known: Sequence[Item],
+    said: Sequence[Item],
+    *,
+    again: bool,
 ) -> Condensed:
     """Raises Malformed if no attempt passes the checks of format and negation."""
     material = {
         "before": [{"role": i.role, "text": i.text[:1000], "entities": i.entities} for i in before],
         "known": {fact.key: fact.text for fact in known},
+        "said": [old.text[:500] for old in said],
         "turn": {"role": turn.role, "text": turn.text},
     }
     prompt = json.dumps(material, ensure_ascii=False)
@@ -76,14 +88,14 @@ def condense(
                 _SYSTEM, messages, schema=Condensed, max_tokens=4000, deadline=DEADLINE_SECONDS
             )
         except Malformed as failure:
-            problems, said = [str(failure)], failure.reply and failure.reply.as_message()
+            problems, answer = [str(failure)], failure.reply and failure.reply.as_message()
         else:
-            problems, said = _problems(reply.value, turn), reply.as_message()
+            problems, answer = _problems(reply.value, turn), reply.as_message()
             if not problems:
                 return reply.value
-        if said:
+        if answer:
             messages += [
-                said,
+                answer,
                 {"role": "user", "content": f"Write it again: {'; '.join(problems)}"},
             ]
     raise Malformed(f"no anchor passed its checks: {'; '.join(problems)}")

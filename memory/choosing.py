@@ -6,12 +6,16 @@ from datetime import datetime
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from memory.items import Item, audience
 from memory.language.references import reference_in
 from memory.ledger import wording
 from memory.shelf import Shelf
 
 _MOST_EVENTS = 3
+_READ = 1_000
+"""Of a turn: more than a block shows."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,30 @@ def soft(shelf: Shelf, wanted: Wanted) -> list[Recalled]:
     return list(islice(_distinct(_candidates(shelf, wanted), wanted.query), wanted.count))
 
 
-def shown_as(shelf: Shelf, item: Item, *, dated: bool = False) -> Recalled | None:
+def shown_as(
+    shelf: Shelf, item: Item, *, as_of: int | None = None, longest: int = _READ
+) -> Recalled:
     """A turn gives way to its anchor, and neither shows a value that was corrected."""
-    for form in filter(None, (shelf.anchor_of(item), item)):
-        if text := shelf.outdated.cleared(form, dated=dated):
-            return Recalled(form, text, dated)
-    return None
+    turn = shelf.items.get(str(item.turn), item)
+    anchor = shelf.anchor_of(turn) or item
+    said = replace(turn, text=turn.text[:longest])
+    is_unsafe = anchor is not turn and shelf.outdated.may_reword(anchor, said, as_of=as_of)
+    form = turn if is_unsafe else anchor
+    text = shelf.outdated.cleared(form, as_of=as_of, longest=longest)
+    return Recalled(form, text, as_of is not None)
+
+
+def _with_revisers(shelf: Shelf, found: Iterable[Item]) -> Iterator[Item]:
+    """What corrected a turn comes before it, since "make it Friday" matches no query."""
+    for item in found:
+        line = {item.id: item}
+        waiting = [str(item.turn)]
+        while waiting and len(line) < _MOST_EVENTS:
+            for id in shelf.outdated.revisers(waiting.pop()):
+                if id in shelf.items and id not in line:
+                    line[id] = shelf.items[id]
+                    waiting.append(id)
+        yield from reversed(line.values())
 
 
 def _candidates(shelf: Shelf, wanted: Wanted) -> Iterator[Recalled | None]:
@@ -71,13 +93,13 @@ def _candidates(shelf: Shelf, wanted: Wanted) -> Iterator[Recalled | None]:
                 rivals = (old for old in shelf.standing(item.slot) if old.audience in audiences)
                 if item.at >= max(rival.at for rival in rivals):
                     yield Recalled(item, item.text)
-            elif not item.covered and (recalled := shown_as(shelf, item)):
-                yield recalled
+            elif not item.covered:
+                yield shown_as(shelf, item)
 
     yield from usable(sorted(shelf.pressed.values(), key=lambda item: -item.at))
     if query and (reference := reference_in(query, wanted.now)):
         events = (e for e in shelf.events(visible, reference) if e.text != query.strip())
-        yield from (shown_as(shelf, event, dated=True) for event in islice(events, _MOST_EVENTS))
+        yield from (shown_as(shelf, e, as_of=reference.end) for e in islice(events, _MOST_EVENTS))
     facts: Iterable[Item] = shelf.heaviest_facts(visible)
     others: Iterable[Item] = ()
     if query:
@@ -86,7 +108,7 @@ def _candidates(shelf: Shelf, wanted: Wanted) -> Iterator[Recalled | None]:
         worded = shelf.matching(visible, scores, facts=True)
         facts = chain(_in_turn(worded, [item for item in akin if item.slot]), facts)
         worded = shelf.matching(visible, scores, facts=False)
-        others = _in_turn(worded, [item for item in akin if not item.slot])
+        others = _with_revisers(shelf, _in_turn(worded, [i for i in akin if not i.slot]))
     latest = shelf.latest_turns(visible, wanted.session) if wanted.session else ()
     lanes = (_distinct(usable(lane), query) for lane in (facts, latest, others))
     yield from chain.from_iterable(zip_longest(*lanes))
@@ -100,7 +122,7 @@ def _distinct(found: Iterable[Recalled | None], query: str | None) -> Iterator[R
     """Nothing twice, and not the question itself, which the model already has."""
     seen: set[str] = set()
     for recalled in filter(None, found):
-        is_question = recalled.item.kind == "turn" and recalled.text == (query or "").strip()
+        is_question = recalled.item.kind == "turn" and recalled.item.text == (query or "").strip()
         if not is_question and (words := wording(recalled.text[:400])) not in seen:
             seen.add(words)
             yield recalled

@@ -12,6 +12,7 @@ from memory.embedding import Embedder
 from memory.items import OPEN, Item, anchor_id, clock
 from memory.language.terms import content_terms
 from memory.ledger import QUERIES, Ledger, Owner
+from memory.revising import Past
 
 _SECOND = 1_000_000
 _LEASE = (anchors.ATTEMPTS * anchors.DEADLINE_SECONDS + 30) * _SECOND
@@ -60,9 +61,10 @@ def _digest(lease: _Lease, claude: Claude, embedder: Embedder | None) -> None:
     before = turns.latest(ledger, str(turn.session), turn.at, 2)[::-1]
     earlier = [anchor for old in before if (anchor := ledger.get(anchor_id(old.id)))]
     again = ledger.get(anchor_id(turn.id)) is not None
+    said = Past(ledger, turn).related() if turn.role == "user" and not again else []
     try:
         context = earlier if len(earlier) == len(before) else before
-        condensed = anchors.condense(claude, turn, context, _known(ledger, turn), again=again)
+        condensed = anchors.condense(claude, turn, context, _known(ledger, turn), said, again=again)
     except ModelFailure as failure:
         may_pass = failure.retryable and not isinstance(failure, Malformed)
         if may_pass and lease.attempts < _MOST_ATTEMPTS:
@@ -76,6 +78,8 @@ def _digest(lease: _Lease, claude: Claude, embedder: Embedder | None) -> None:
         # The user may have been erased meanwhile, or the turn rolled back.
         if (turn := _release(ledger, lease, None, None)) and turn.state == "current":
             _learn(ledger, turn, claims)
+            if said and condensed.outdated:
+                Past(ledger, turn).end_words(condensed.outdated)
             ledger.save([anchor])
             if embedder:
                 embedding.store(ledger, embedder, vectors)

@@ -96,7 +96,7 @@ def settled(versions: Iterable[Item]) -> list[Item]:
 
 
 def revived(item: Item) -> Item:
-    state = "mentioned" if item.trigger == "mentioned" else "current"
+    state = "mentioned" if item.trigger in ("mentioned", "revised") else "current"
     return replace(item, state=state, ended_at=None, ended_by=None, ended_in=None)
 
 

@@ -16,7 +16,8 @@ State = Literal[
 Act = Literal["ask", "confirm", "correct", "retract"]
 Reach = Literal["conversation", "agent", "everywhere"]
 Role = Literal["user", "assistant"]
-Trigger = Literal["told", "corrected_twice", "recurring", "mentioned"]
+Trigger = Literal["told", "corrected_twice", "recurring", "mentioned", "revised"]
+"""`revised` marks words of a turn that a later one made untrue. It is never a fact to serve."""
 Value = str | bool | int | float
 
 DEFAULT_CONFIDENCE = 0.9

@@ -1,6 +1,5 @@
 """One user's memory in Neo4j. Writers wait in line, and each write moves the user's stamp."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,9 +10,11 @@ import msgspec
 
 from cypher.statements import queries
 from graph.audit import forget_user
+from graph.memory_locks import holding, stripe_of
 from graph.ranking.terms import fold
 from graph.store.database import Database, Reader
 from memory.items import Item, Kind
+from memory.search import terms_of
 
 QUERIES = queries("memory") | queries("memory_work")
 
@@ -24,14 +25,21 @@ _LABELS: dict[Kind, str] = {
     "turn": "Turn",
     "anchor": "Anchor",
 }
-_STRIPES = 256
 _BATCH = 2_000
+_unpack = msgspec.msgpack.Decoder(Item).decode
 
 
 class Stamp(NamedTuple):
     epoch: str
     """Changes when anything is deleted."""
     changes: int
+
+
+class News(NamedTuple):
+    stamp: Stamp | None
+    is_everything: bool
+    items: list[Item]
+    terms: list[bytes]
 
 
 @dataclass(frozen=True)
@@ -48,10 +56,17 @@ class Owner:
     @contextmanager
     def locked(self) -> Iterator["Ledger"]:
         """One transaction, which sees the whole of every write before it."""
-        stripe = zlib.crc32(self.user.encode()) % _STRIPES
-        with self.database.transaction() as transaction:
-            transaction.rows(QUERIES["lock"], domain=self.domain, stripe=stripe)
+        with holding(self.database, self.domain, stripe_of(self.user)) as transaction:
             yield Ledger(transaction, self)
+
+    def news(self, known: Stamp | None) -> News:
+        """What was written after `known`, with no write seen in part."""
+        epoch, changes = known or (None, 0)
+        row = self.unlocked.run("news", stripe=stripe_of(self.user), epoch=epoch, changes=changes)
+        if row is None:
+            return News(None, True, [], [])
+        epoch, changes, is_everything, packed, terms = row
+        return News(Stamp(epoch, changes), is_everything, list(map(_unpack, packed)), terms)
 
     def erase(self) -> None:
         with self.locked() as ledger:
@@ -69,13 +84,13 @@ class Ledger:
         return self.reader.value(QUERIES[name], domain=owner.domain, user=owner.user, **parameters)
 
     def items(self, name: str, **parameters: object) -> list[Item]:
-        return msgspec.convert(self.run(name, **parameters), list[Item])
+        return list(map(_unpack, self.run(name, **parameters)))
 
     def get(self, id: str) -> Item | None:
         return next(iter(self.items("get", id=id)), None)
 
     def everything(self) -> list[Item]:
-        return self.items("since", change=0)
+        return self.items("everything")
 
     def stamp(self) -> Stamp | None:
         """None if nothing is remembered of the user."""
@@ -83,13 +98,16 @@ class Ledger:
         return Stamp(*stamp) if stamp else None
 
     def save(self, items: Iterable[Item]) -> None:
+        items = list(items)
         rows = [
             {
                 "item": msgspec.structs.asdict(item),
                 "label": _LABELS[item.kind],
                 "wording": wording(item.text),
+                "packed": msgspec.msgpack.encode(item),
+                "terms": terms,
             }
-            for item in items
+            for item, terms in zip(items, terms_of(items), strict=True)
         ]
         for start in range(0, len(rows), _BATCH):
             self.run("save", rows=rows[start : start + _BATCH])

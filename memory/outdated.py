@@ -2,22 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 from graph.ranking.terms import fold, is_chinese, tokens
-from memory.items import ENDED, Item
+from memory.items import ENDED, MAX_TURN, Item
 from memory.language.acts import plain
+from memory.language.values import values
 
-_READ = 4_000
 _FILED_BY = 4
+_SHORT = 20
 _NUMBER = re.compile(r"\d[\d,]{2,}(?:\.\d+)?")
 
 
 class Outdated:
-    """A user's ended versions, filed by the words that they start with."""
+    """A user's ended versions, filed by the words that they start with and by their turns."""
 
-    def __init__(self, standing: Callable[[str], list[Item]]) -> None:
+    def __init__(self, standing: Callable[[str], Sequence[Item]]) -> None:
         self._standing = standing
         self._ended: dict[str, Item] = {}
         self._ids: dict[tuple[int, ...] | str, set[str]] = defaultdict(set)
@@ -28,25 +29,37 @@ class Outdated:
             return
         self._ended[fact.id] = fact
         starts = [tuple(tokens(fold(phrase))[:_FILED_BY]) for phrase in _phrases(fact)]
-        for key in filter(None, (*starts, fact.turn, fact.ended_by)):
+        for key in filter(None, (*starts, _gist(fact), fact.turn, fact.ended_by)):
             self._ids[key].add(fact.id)
 
-    def cleared(self, item: Item, *, dated: bool = False) -> str | None:
-        """The item's text with old values struck out, or None if they can't be told apart.
+    def cleared(self, item: Item, *, as_of: int | None = None, longest: int = MAX_TURN) -> str:
+        """The item's text, up to `longest` characters, with old values struck out.
 
-        An event asked for by its date keeps a value that has since moved on, as a quote does.
+        An event asked for `as_of` a past time keeps a value that moved on later, as a quote does.
         """
         if not self._ended:
-            return item.text
-        text = struck = plain(item.text[:_READ])
-        for fact in self._suspects(text, item.turn):
-            if not _could_repeat(item, fact) or (dated and _has_moved_on(fact)):
-                continue
-            before, struck = struck, self._struck(struck, fact, item)
-            reworded = item.kind == "anchor" and fact.turn == item.turn and struck == before
-            if reworded and not self._stands_again(fact):
-                return None
-        return item.text if struck == text else struck + item.text[_READ:]
+            return item.text[:longest]
+        text = struck = plain(item.text[:longest])
+        for fact in self._against(item, text, as_of):
+            struck = self._struck(struck, fact, item)
+        return item.text[:longest] if struck == text else struck
+
+    def may_reword(self, anchor: Item, turn: Item, *, as_of: int | None = None) -> bool:
+        """Whether an old value of the turn can't be found in its anchor, which may yet hold it."""
+        if not self._ended:
+            return False
+        said, summary = plain(turn.text), plain(anchor.text)
+        return any(
+            self._struck(summary, fact, anchor) == summary
+            for fact in self._against(turn, said, as_of)
+            if fact.turn == turn.id or self._struck(said, fact, turn) != said
+            if fact.ended_by != turn.id
+        )
+
+    def revisers(self, turn: str) -> list[str]:
+        """The turns that ended something of this one."""
+        ended = filter(None, map(self._ended.get, sorted(self._ids.get(turn, ()))))
+        return [fact.ended_by for fact in ended if fact.turn == turn and fact.ended_by]
 
     def repeated_in(self, text: str, slot: str) -> bool:
         """Whether the text gives an old value of this key."""
@@ -56,11 +69,18 @@ class Outdated:
             if fact.slot == slot and _is_telling(str(fact.value)) and not self._stands_again(fact)
         )
 
+    def _against(self, item: Item, text: str, as_of: int | None) -> Iterator[Item]:
+        for fact in self._suspects(text, item.turn):
+            stood_then = as_of is not None and _has_moved_on(fact) and as_of <= (fact.ended_at or 0)
+            if _could_repeat(item, fact) and not stood_then and not self._stands_again(fact):
+                yield fact
+
     def _suspects(self, text: str, turn: str | None) -> list[Item]:
         words = tokens(fold(text))
         shifted = [words[start:] for start in range(_FILED_BY)]
         runs = (zip(*shifted[:length], strict=False) for length in range(1, _FILED_BY + 1))
-        keys = self._ids.keys() & {turn, *chain.from_iterable(runs)}
+        gists = (value.gist for value in values(text))
+        keys = self._ids.keys() & {turn, *gists, *chain.from_iterable(runs)}
         ids = {id for key in keys for id in self._ids[key]}
         return [self._ended[id] for id in sorted(ids) if id in self._ended]
 
@@ -69,13 +89,13 @@ class Outdated:
         return any((now.gist, now.audience) == same for now in self._standing(str(fact.slot)))
 
     def _struck(self, text: str, fact: Item, item: Item) -> str:
-        if self._stands_again(fact):
-            return text
         current = [now for now in self._standing(str(fact.slot)) if now.audience == fact.audience]
         mark = "(已更正)" if is_chinese(text) else "(corrected)"
-        for phrase in _phrases(fact):
+        is_near = item.turn in (fact.turn, fact.ended_by) or item.session == fact.session
+        gist = _gist(fact)
+        respelt = [text[v.start : v.end] for v in values(text) if v.gist == gist] if gist else ()
+        for phrase in (*_phrases(fact), *respelt):
             pattern = _pattern(phrase)
-            is_near = item.turn in (fact.turn, fact.ended_by) or item.session == fact.session
             is_kept = any(pattern.search(str(now.value)) for now in current)
             travels = fact.reach != "conversation" and _is_telling(phrase)
             if (is_near or travels) and not is_kept:
@@ -84,6 +104,8 @@ class Outdated:
 
 
 def _has_moved_on(fact: Item) -> bool:
+    if fact.trigger == "revised":
+        return fact.state == "retracted"
     return fact.state == "superseded" and fact.trigger in ("mentioned", "recurring")
 
 
@@ -98,8 +120,15 @@ def _phrases(fact: Item) -> Iterator[str]:
     yield from phrases
     # The figure alone, of a short value or of an instruction's limit.
     short = min(phrases, key=len, default="")
-    if len(short) <= 20:
+    if len(short) <= _SHORT:
         yield from _NUMBER.findall(short)
+
+
+def _gist(fact: Item) -> str | None:
+    """Of a value that is one date, time or amount, which can be spelt in other ways."""
+    words = plain(str(fact.value))
+    value = next(values(words), None) if len(words) <= _SHORT else None
+    return value.gist if value and value.end - value.start == len(words) else None
 
 
 def _is_telling(phrase: str) -> bool:

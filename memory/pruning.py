@@ -50,8 +50,9 @@ def _strike_old_values(ledger: Ledger, items: list[Item], expired: set[str]) -> 
     Gives the anchors from which it can't be struck.
     """
     shelf = Shelf(0)
-    shelf.update(i for i in items if i.is_fact and (i.id in expired or i.state == "current"))
-    kept = [item for item in items if not item.is_fact and item.id not in expired]
-    texts = [(item, shelf.outdated.cleared(item)) for item in kept]
-    ledger.save(replace(item, text=text) for item, text in texts if text and text != item.text)
-    return {item.id for item, text in texts if text is None}
+    shelf.update([i for i in items if i.is_fact and (i.id in expired or i.state == "current")])
+    kept = {item.id: item for item in items if not item.is_fact and item.id not in expired}
+    texts = [(item, shelf.outdated.cleared(item)) for item in kept.values()]
+    ledger.save(replace(item, text=text) for item, text in texts if text != item.text)
+    anchors = (item for item in kept.values() if item.kind == "anchor" and item.turn in kept)
+    return {a.id for a in anchors if shelf.outdated.may_reword(a, kept[str(a.turn)])}

@@ -1,18 +1,16 @@
 """One user's current memory in this process, laid out so that 100,000 items rank at once."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from graph.ranking import Selection, TextIndex, Wording
 from memory.items import HOUR, Act, Item, anchor_id
 from memory.language.references import Reference
-from memory.language.tags import tags
-from memory.language.terms import aliases
 from memory.outdated import Outdated
+from memory.search import Search
 
 Mask = NDArray[np.bool_]
 
@@ -27,10 +25,7 @@ _COLUMNS: dict[str, type[np.generic]] = {
 }
 _GONE = -1
 _ACTS = {act: number for number, act in enumerate((None, *get_args(Act)))}
-_INDEXED = 2_000
 _SLICE = 256
-_LARGE = 5_000
-_TAIL = 128
 
 
 class Shelf:
@@ -43,34 +38,36 @@ class Shelf:
         self.outdated = Outdated(self.standing)
         self.size = 0
         self._decay = decay_per_hour / HOUR
-        self._slots: dict[str, list[Item]] = defaultdict(list)
+        self._slots: dict[str, tuple[Item, ...]] = {}
         self._rows: list[Item] = []
         self._row_of: dict[str, int] = {}
-        self._codes = {"": 0}
-        self._columns = {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
-        self._index = TextIndex()
-        self._head: Selection | None = None
-        self._head_size = 0
-        self._tail: Selection | None = None
+        self._codes: dict[str, int] = {"": 0}
+        self._room = {name: np.empty(0, kind) for name, kind in _COLUMNS.items()}
+        self._columns = self._room
+        self._search = Search()
+        self.scores = self._search.scores
 
-    def update(self, changed: Iterable[Item]) -> None:
-        first = len(self._rows)
-        for item in changed:
-            self.size += 1
-            self._remove(item.id)
-            if item.is_fact:
+    def update(self, changed: Sequence[Item], terms: Sequence[bytes] | None = None) -> None:
+        """`terms` are those stored with each item. No item is given twice."""
+        self.size += len(changed)
+        soft, soft_terms = [], []
+        for item, its_terms in zip(changed, terms or [b""] * len(changed), strict=True):
+            if item.id in self.items:
+                self._remove(item.id)
+            if item.slot:
                 self.outdated.update(item)
             # A reply that went against memory is kept as an event, but never recalled.
             if item.state == "current" and item.text and "contradiction" not in (item.flags or ()):
                 self._add(item)
-        if added := [self._row(item) for item in self._rows[first:]]:
-            for (name, kind), values in zip(
-                _COLUMNS.items(), zip(*added, strict=True), strict=True
-            ):
-                self._columns[name] = np.concatenate((self._columns[name], np.array(values, kind)))
+                if not item.hard:
+                    soft.append(item)
+                    soft_terms.append(its_terms)
+        if soft:
+            self._append(soft)
+            self._search.extend(soft, soft_terms)
 
-    def standing(self, slot: str) -> list[Item]:
-        return self._slots.get(slot, [])
+    def standing(self, slot: str) -> Sequence[Item]:
+        return self._slots.get(slot, ())
 
     def anchor_of(self, item: Item) -> Item | None:
         return self.items.get(anchor_id(item.id))
@@ -83,40 +80,17 @@ class Shelf:
         return mask
 
     def heaviest_facts(self, visible: Mask) -> Iterator[Item]:
-        return self._best(visible & self._columns["is_fact"], self._columns["rank"])
+        yield from self._best(visible & self._columns["is_fact"], self._columns["rank"])
 
     def latest_turns(self, visible: Mask, session: str | None) -> Iterator[Item]:
         here = self._columns["session"] == self._codes.get(f"session {session}", _GONE)
         return self._best(visible & here & self._columns["is_turn"], self._columns["at"])
 
-    def scores(self, query: str) -> NDArray[np.float32]:
-        if fresh := self._rows[len(self._index) :]:
-            self._index.extend([_wording(item) for item in fresh])
-            self._select()
-        if self._head is None:
-            return np.zeros(0, np.float32)
-        query = f"{aliases(query, tags(query))};{query}"
-        head = self._head.scores(query)
-        return np.concatenate((head, self._tail.scores(query)[_TAIL:])) if self._tail else head
-
-    def _select(self) -> None:
-        """A large selection gets faster with use, so the newest rows are scored apart from it.
-
-        Some of its rows go with them, to show which words are common.
-        """
-        size, select = len(self._rows), self._index.select
-        if self._head_size < _LARGE or size - self._head_size > _TAIL:
-            self._head, self._tail = select(np.arange(size, dtype=np.int32)), None
-            self._head_size = size
-        else:
-            self._tail = select(np.arange(self._head_size - _TAIL, size, dtype=np.int32))
-
     def matching(self, visible: Mask, scores: NDArray[Any], *, facts: bool) -> Iterator[Item]:
         """Those that score at least a third of the best; of equals, the newest."""
-        mask = visible & (self._columns["is_fact"] == facts)
-        kept = scores * mask
-        mask &= kept > kept.max(initial=0) / 3
-        yield from self._best(mask, kept)
+        kept = scores * (visible & (self._columns["is_fact"] == facts))
+        bar = max(kept.max(initial=0) // 3 + 1, _reached_by_a_slice(kept))
+        yield from self._best(kept >= bar, kept)
 
     def events(self, visible: Mask, wanted: Reference) -> Iterator[Item]:
         at = self._columns["at"]
@@ -127,53 +101,63 @@ class Shelf:
             return iter(())
         scores = self.scores(wanted.rest) * mask
         if scores.any() and not wanted.act:
-            mask &= scores > scores.max() / 3
+            mask &= scores > scores.max() // 3
         return self._best(mask, -np.abs(at - wanted.nearest))
 
     def _best(self, mask: Mask, merit: NDArray[Any]) -> Iterator[Item]:
         """At most a slice of them, which is more than any block takes."""
         rows = np.flatnonzero(mask)
-        merits = merit[rows]
         if len(rows) > 8 * _SLICE:
-            # The maxima of some slices give a bar that at least as many rows reach.
-            bar = merits[: len(rows) // _SLICE * _SLICE].reshape(-1, _SLICE).max(axis=0).min()
-            level, above = rows[merits == bar][-_SLICE:], rows[merits > bar]
-            rows = np.concatenate((level, above))
+            bar = _reached_by_a_slice(merits := merit[rows])
+            rows = np.concatenate((rows[merits == bar][-_SLICE:], rows[merits > bar]))
         order = np.lexsort((self._columns["at"][rows], merit[rows]))[::-1][:_SLICE]
         yield from map(self._rows.__getitem__, rows[order].tolist())
 
     def _add(self, item: Item) -> None:
         self.items[item.id] = item
         if item.slot:
-            self._slots[item.slot].append(item)
+            self._slots[item.slot] = (*self._slots.get(item.slot, ()), item)
         if item.hard:
             self.hard[item.id] = item
-            return
-        if item.pressed:
+        elif item.pressed:
             self.pressed[item.id] = item
-        self._row_of[item.id] = len(self._rows)
-        self._rows.append(item)
 
     def _remove(self, id: str) -> None:
-        if (old := self.items.pop(id, None)) is None:
-            return
+        old = self.items.pop(id)
         self.hard.pop(id, None)
         self.pressed.pop(id, None)
         if old.slot:
-            self._slots[old.slot].remove(old)
+            self._slots[old.slot] = tuple(item for item in self._slots[old.slot] if item is not old)
         if (row := self._row_of.pop(id, None)) is not None:
             self._columns["audience"][row] = _GONE
 
-    def _row(self, item: Item) -> tuple[object, ...]:
-        # Everything fades at one rate, so the order by weight never changes with time.
-        rank = np.log(item.confidence or 1e-300) + self._decay * item.at
-        audience, session = self._code(item.audience), self._code(f"session {item.session}")
-        return audience, session, item.at, _ACTS[item.act], item.is_fact, item.kind == "turn", rank
+    def _append(self, items: list[Item]) -> None:
+        """The columns have room to spare, so that a new row copies no others."""
+        first, end = len(self._rows), len(self._rows) + len(items)
+        self._rows += items
+        self._row_of.update((item.id, row) for row, item in enumerate(items, first))
+        if end > len(self._room["at"]):
+            self._room = {name: np.resize(old, end + end // 4) for name, old in self._room.items()}
+        self._columns = {name: room[:end] for name, room in self._room.items()}
+        for name, values in self._values(items).items():
+            self._columns[name][first:] = values
 
-    def _code(self, name: str) -> int:
-        return self._codes.setdefault(name, len(self._codes))
+    def _values(self, items: list[Item]) -> dict[str, Sequence[object]]:
+        codes = self._codes
+        return {
+            "audience": [codes.setdefault(item.audience, len(codes)) for item in items],
+            "session": [codes.setdefault(f"session {item.session}", len(codes)) for item in items],
+            "at": [item.at for item in items],
+            "act": [_ACTS[item.act] for item in items],
+            "is_fact": [item.slot is not None for item in items],
+            "is_turn": [item.kind == "turn" for item in items],
+            # Everything fades at one rate, so the order by weight never changes with time.
+            "rank": [math.log(item.confidence or 1e-300) + self._decay * item.at for item in items],
+        }
 
 
-def _wording(item: Item) -> Wording:
-    text = " ".join((item.text[:_INDEXED], *item.entities))
-    return Wording(text, phrasings=(aliases(text, item.entities),))
+def _reached_by_a_slice(merits: NDArray[Any]) -> Any:
+    """A merit that at least `_SLICE` rows reach: the least of the maxima of so many groups."""
+    if len(merits) < _SLICE:
+        return 0
+    return merits[: len(merits) // _SLICE * _SLICE].reshape(-1, _SLICE).max(axis=0).min()

@@ -72,17 +72,12 @@ class Shelves:
         return Shelf(self._settings.memory_decay_per_hour)
 
     def _catch_up(self, owner: Owner, held: _Held) -> None:
-        with owner.locked() as ledger:  # Unlocked, a reader can see half of a commit.
-            stamp, known = ledger.stamp(), held.stamp
-            since = 0  # After a deletion, or a restore from a backup, all is read again.
-            if stamp and known and stamp.epoch == known.epoch and stamp.changes >= known.changes:
-                since = known.changes
-            changed = ledger.items("since", change=since)
+        news = owner.news(held.stamp)
         held.stamp = None
-        if not since:
+        if news.is_everything:
             held.shelf = self._empty()
-        held.shelf.update(changed)
-        held.stamp = stamp
+        held.shelf.update(news.items, news.terms)
+        held.stamp = news.stamp
 
     def _count(self, owner: Owner, held: _Held) -> None:
         with self._lock:

@@ -6,15 +6,16 @@ from dataclasses import replace as amended
 
 from msgspec.structs import replace
 
-from graph.ranking.terms import fold
 from memory import facts
 from memory.claims import Claim
 from memory.items import OPEN, Act, Item, Reach, Role, anchor_id, clock, new_id
 from memory.language import acts, corrections
 from memory.language.recalled import without_recalled
+from memory.language.revisions import may_revise
 from memory.language.statements import as_instruction, read
 from memory.language.tags import tags
 from memory.ledger import Ledger, Owner, wording
+from memory.revising import Past
 from rules.errors import Invalid, NotFound
 from rules.moments import NEVER
 
@@ -145,8 +146,6 @@ def _learn(ledger: Ledger, turn: Item, text: str, earlier: list[Item], reach: Re
     claims, covered = read(text)
     if turn.act == "correct":
         claims = _corrections(ledger, text, claims, earlier)
-        if not claims:
-            _end_named_value(ledger, turn, earlier)
     elif turn.act == "retract" and not claims:
         claims = corrections.forgotten(text, _recent_facts(ledger, earlier))
     for claim in claims:
@@ -154,6 +153,8 @@ def _learn(ledger: Ledger, turn: Item, text: str, earlier: list[Item], reach: Re
             facts.retract(ledger, claim.key, turn)
         else:
             facts.state(ledger, amended(claim, reach=claim.reach or reach), turn)
+    if may_revise(turn.text):
+        Past(ledger, turn).revise()
     return replace(turn, covered=covered or None)
 
 
@@ -168,18 +169,13 @@ def _corrections(
     return [amended(claim, trigger="corrected_twice") for claim in claims]
 
 
-def _end_named_value(ledger: Ledger, turn: Item, earlier: list[Item]) -> None:
-    """Saying "Friday, not Tuesday" ends Tuesday in this conversation, fact or not."""
-    old = corrections.named_as_wrong(turn.text)
-    if source := next((said for said in earlier if old and fold(old) in fold(said.text)), None):
-        key = f"corrected:{source.id}:{turn.id}"
-        facts.state(ledger, Claim(key, old, trigger="mentioned", reach="conversation"), source)
-        facts.retract(ledger, key, turn)
-
-
 def _recent_facts(ledger: Ledger, turns: list[Item]) -> list[list[Item]]:
     """What still stands of each turn."""
     return [
-        [item for item in ledger.items("citing", turn=turn.id) if item.slot and item.state in OPEN]
+        [item for item in ledger.items("citing", turn=turn.id) if _is_standing_fact(item)]
         for turn in turns
     ]
+
+
+def _is_standing_fact(item: Item) -> bool:
+    return item.is_fact and item.state in OPEN and item.trigger != "revised"

@@ -1,5 +1,4 @@
 // name: lock
-// Users share a few locks, which outlive them: a lock that an erasure deleted would fail its waiters.
 MERGE (l:MemoryLock {domain: $domain, stripe: $stripe})
 ON CREATE SET l:Memory
 SET l.stripe = l.stripe;
@@ -12,6 +11,7 @@ UNWIND $users AS user
 MATCH (u:MemoryUser {domain: $domain, user: user}) RETURN collect(u.epoch) AS epochs;
 
 // name: save
+// `packed` is the whole item again, as one property is read many times faster than twenty.
 MERGE (u:MemoryUser {domain: $domain, user: $user})
 ON CREATE SET u:Memory, u.epoch = randomUUID(), u.changes = 0
 SET u.changes = u.changes + 1
@@ -20,6 +20,7 @@ UNWIND $rows AS row
 MERGE (m:Memory {domain: $domain, user: $user, id: row.item.id})
 ON CREATE SET m:$(row.label)
 SET m += row.item, m.change = change, m.wording = row.wording,
+  m.packed = row.packed, m.terms = row.terms,
   m.embedded_by = CASE m.state WHEN 'current' THEN coalesce(m.embedded_by, '') END
 FOREACH (_ IN CASE WHEN m.embedded_by IS NULL THEN [1] ELSE [] END | REMOVE m.vector);
 
@@ -42,48 +43,68 @@ CALL () {
 
 // name: get
 MATCH (m:Memory {domain: $domain, user: $user, id: $id}) USING INDEX m:Memory(domain, user, id)
-RETURN collect(m {.*, vector: null}) AS items;
+RETURN collect(m.packed) AS items;
 
-// name: since
+// name: everything
 MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)
-WHERE m.domain = $domain AND m.user = $user AND m.change > $change
-RETURN collect(m {.*, vector: null}) AS items;
+WHERE m.domain = $domain AND m.user = $user AND m.change > 0
+RETURN collect(m.packed) AS items;
+
+// name: news
+// Under the lock, but in one round trip. After a deletion or a restore, all is read again.
+MATCH (l:MemoryLock {domain: $domain, stripe: $stripe}) SET l.stripe = l.stripe
+WITH count(l) AS locked
+MATCH (u:MemoryUser {domain: $domain, user: $user})
+WITH u, CASE WHEN u.epoch = $epoch AND u.changes >= $changes THEN $changes ELSE 0 END AS since
+CALL (since) {
+  MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)
+  WHERE m.domain = $domain AND m.user = $user AND m.change > since
+  RETURN collect(m.packed) AS items, collect(m.terms) AS terms
+}
+RETURN [u.epoch, u.changes, since = 0, items, terms] AS news;
+
+// name: recent
+MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)
+WHERE m.domain = $domain AND m.user = $user AND m.change > 0
+WITH m ORDER BY m.domain DESC, m.user DESC, m.change DESC LIMIT $limit
+RETURN collect(m.packed) AS items;
 
 // name: facts
 MATCH (m:Memory) USING INDEX m:Memory(domain, user, slot)
 WHERE m.domain = $domain AND m.user = $user AND m.slot > $after AND m.state IN $states
+  AND coalesce(m.trigger, '') <> 'revised'
 WITH m ORDER BY m.domain, m.user, m.slot
-WITH m.slot AS slot, collect(m {.*, vector: null}) AS versions ORDER BY slot LIMIT $limit
+WITH m.slot AS slot, collect(m.packed) AS versions ORDER BY slot LIMIT $limit
 UNWIND versions AS version
 RETURN collect(version) AS items;
 
 // name: versions
 UNWIND $slots AS slot
 MATCH (m:Memory {domain: $domain, user: $user, slot: slot}) USING INDEX m:Memory(domain, user, slot)
-RETURN collect(m {.*, vector: null}) AS items;
+RETURN collect(m.packed) AS items;
 
 // name: citing
 MATCH (m:Memory {domain: $domain, user: $user, turn: $turn}) USING INDEX m:Memory(domain, user, turn)
-RETURN collect(m {.*, vector: null}) AS items;
+RETURN collect(m.packed) AS items;
 
 // name: ended_by
 MATCH (m:Memory {domain: $domain, user: $user, ended_by: $turn})
 USING INDEX m:Memory(domain, user, ended_by)
-RETURN collect(m {.*, vector: null}) AS items;
+RETURN collect(m.packed) AS items;
 
 // name: worded
 MATCH (m:Memory {domain: $domain, user: $user, wording: $wording})
 USING INDEX m:Memory(domain, user, wording)
 WHERE m.kind <> 'turn'
 WITH m LIMIT 1
-RETURN collect(m {.*, vector: null}) AS items;
+RETURN collect(m.packed) AS items;
 
 // name: turns
 MATCH (t:Turn) USING INDEX t:Turn(domain, user, session, at)
 WHERE t.domain = $domain AND t.user = $user AND t.session = $session AND t.at < $before
   AND t.state IN $states
 WITH t ORDER BY t.domain DESC, t.user DESC, t.session DESC, t.at DESC LIMIT $limit
-RETURN collect(t {.*, vector: null}) AS items;
+RETURN collect(t.packed) AS items;
 
 // name: used
 UNWIND $rows AS row

@@ -6,6 +6,7 @@ from html import escape
 from msgspec.structs import replace
 
 from memory import choosing, turns
+from memory.anchors import LONGEST_SUMMARY
 from memory.choosing import Recalled
 from memory.gateway.messages import Message, MessagesRequest
 from memory.gateway.replies import contradicted
@@ -46,9 +47,9 @@ class Exchange:
                     id="", kind="turn", text=text, at=0, role=role, session=self.session
                 )
                 turn = by_text.get((role, text), unrecorded)
-                recalled = choosing.shown_as(shelf, turn)
-                if recalled is None or (role == "assistant" and is_small_talk(text)):
+                if not text or (role == "assistant" and is_small_talk(text)):
                     return ""
+                recalled = choosing.shown_as(shelf, turn, longest=len(text) + LONGEST_SUMMARY)
                 served.append(recalled)
                 safe = recalled._replace(text=_unable_to_close(recalled.text))
                 return remembered.style.words(safe, None)

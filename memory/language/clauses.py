@@ -49,17 +49,35 @@ _SELF = {
 _condition = _either(
     r"i(?:'m| am| have) (?P<it>.{3,40})", r"我(?:有|患有|是|已经)?(?P<it>.{2,12}?)了?"
 )
+_FIRMLY = "(?:你|您|可|就|千万|绝对|永远|一定|一律|坚决|再也|都|也)*"
+# 不能 more often says what can't be done, so it bans only what an assistant might do.
+_MUST_NOT = (
+    "(?<!要)不要|不许|不准(?![确时备])|禁止|严禁|切勿|不允许|(?<![可我])不可以"
+    "|(?<![我能舍记怪巴恨免见懂晓顾])不[能得](?!.*了$)(?=出现|包含|含|使?用|提|给|透露"
+    "|[替帮]我|把|让|发|放|擅自|私自|直接|外传|对外|泄露)|^不得(?![不已了])"
+)
 _ban = _either(
-    r"(?:i (?:want|need|asked) you (?:to )?)?(?:do not|don'?t|never|not to)(?: ever)? (?P<it>.+)",
-    r"(?:you (?:must|should|may)(?: not| never|n'?t)|i'?d rather you didn'?t) (?P<it>.+)",
-    r"(?:stop (?=\w+ing\b)|avoid |no more |i (?:don'?t|do not|never) want (?:you to )?)(?P<it>.+)",
-    r"(?:你|我|千万|绝对|永远|一定|再也|都|也)*(?:不要|别|不许|不准|禁止|请?勿"
-    r"|不得)再?(?P<it>.{2,}?)[了啊哦]?",
+    r"(?:.{1,40}: )?(?:please )?(?:(?:i (?:want|need|asked) you|make sure|be sure|promise me"
+    r"|i(?:'d| would) (?:prefer|rather|like|appreciate))(?: that| it| if| you| to)* )?"
+    r"(?:do not|don'?t|never|not to|(?<=you )(?:not|didn'?t|did not))(?: ever)? (?P<it>.+)",
+    r"(?:you (?:must|should|may)(?: not| never|n'?t)|you(?:'re| are) (?:not|never)(?: allowed)? to"
+    r"|(?:under no circumstances|on no account|at no (?:point|time))"
+    r"(?: (?:should|must|can|may|are|do) you(?: to)?)?) (?P<it>.+)",
+    r"(?:(?:stop|quit) (?=\w+ing\b)|avoid |no more |(?:i|we) (?:don'?t|do not|never) want"
+    r" (?:you to )?|refrain from |leave out |(?:steer clear of|(?:stay|keep) away from) )(?P<it>.+)",
+    rf"(?:.{{1,20}}:)?我?{_FIRMLY}(?:{_MUST_NOT}|别|请?勿|不用(?=再|[给跟替帮]我))再?"
+    r"(?P<it>.{2,}?)[了啊哦]?",
 )
 _ban_of_topic = _either(
     r"(?P<topic>.{1,40}?) (?:must|should)(?: not| never|n'?t) (?P<it>.+)",
-    r"(?P<topic>.{1,15}?)(?:千万|绝对|一定|都|也)*(?<!要)"
-    r"(?:不要|不许|不准|禁止|(?<![我能])不[能得](?=出现|包含|含|使?用|提|给|透露))再?(?P<it>.{2,}?)[了啊哦]?",
+    r"(?P<topic>.{1,40}?) (?:is|are)"
+    r"(?:n'?t| not| never) (?:allowed |permitted )?to (?P<it>.+)",
+    r"(?P<it>.{1,60}?) (?:is|are)"
+    r"(?:(?:n'?t| not| never) (?:allowed|permitted|acceptable|an option)"
+    r"|(?: strictly| completely)? (?:forbidden|prohibited|banned|off[ -]limits|a no-go"
+    r"|out of the question|off the table))",
+    rf"(?P<topic>.{{1,20}}?){_FIRMLY}(?:{_MUST_NOT}|(?<![特分区类级识告个性差辨鉴离派])别"
+    r"|不用(?=再|[给跟替帮]我))再?(?P<it>.{2,}?)[了啊哦]?",
 )
 _refusal = _either(
     r"no (?!(?:problem|worries|thanks?|idea|need|rush|hurry|one|longer)\b)"
@@ -70,7 +88,10 @@ _NO_BAN = re.compile(
     r"|you|have|had|got|made|\w{2,}[^e]ed|remember|see|sure)\b|紧|客气|担心|着急|介意|误会|[的人处墅]|不",
     re.IGNORECASE,
 )
-_IN_HAND = re.compile(r"\b(?:it|this|that|these|those|them|yet|here)\b|[这那先它]", re.IGNORECASE)
+_IN_HAND = re.compile(
+    r"(?:n'?t|not|stop) \w+ (?:it|this|that|these|those|them)\b|\b(?:yet|here)\b|[这那先它]",
+    re.IGNORECASE,
+)
 _LASTING = re.compile(r"\b(?:never|ever|again|any ?more)\b|永远|再|绝对|千万|禁止", re.IGNORECASE)
 _lifting = _either(
     r"you (?:can|may) (?:now )?(?P<it>.+?)(?: again| now)+", r"(?:现在|你)*又?可以(?P<it>.+)了"

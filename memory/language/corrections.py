@@ -38,7 +38,7 @@ def corrected(text: str, recent: list[list[Item]]) -> list[Claim]:
         for fact in standing:
             if setting.key in (fact.key, name) and str(fact.key).partition(":")[0] == name:
                 return [_resetting(fact, setting)]
-    swap = _swap(rest)
+    swap = next(filter(None, (pattern.fullmatch(rest) for pattern in _SWAPS)), None)
     if swap is None:
         return []
     old, new = swap["old"], swap["new"].strip()
@@ -48,16 +48,6 @@ def corrected(text: str, recent: list[list[Item]]) -> list[Claim]:
         last = next(filter(None, recent[:2]), [])
         meant = [fact for fact in last if _shape(new) and _shape(new) == _shape(str(fact.value))]
     return _swapped(meant[0], old, new) if len(meant) == 1 else []
-
-
-def named_as_wrong(text: str) -> str | None:
-    rest = acts.without_objection(text).rstrip("。.! ")
-    swap = _swap(rest) if len(rest) <= _LONGEST else None
-    return swap["old"] if swap else None
-
-
-def _swap(rest: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(rest) for pattern in _SWAPS)), None)
 
 
 def forgotten(text: str, recent: list[list[Item]]) -> list[Claim]:

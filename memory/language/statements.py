@@ -45,9 +45,11 @@ _LEAD_IN = re.compile(
     r"|\s(?:please|thanks)$",
     re.IGNORECASE,
 )
+_ASKING = re.compile(r"\b(?:please|ever|at all|whatsoever)\b", re.IGNORECASE)
 _QUESTION = re.compile(r"[?吗呢]\W*$|是不是|是多少|是什么")
 _CONDITION = re.compile(
-    r"(?:if|unless|except|when|while|suppose|imagine)\b|如果|假如|假设|要是|除非|.*(?:的时候|时)$",
+    r"(?:if|unless|except|when|while|until|without|suppose|imagine)\b|如果|假如|假设|要是|除非"
+    r"|[没未]有?经|.*(?:的时候|时|之前)$",
     re.IGNORECASE,
 )
 _OTHERS = re.compile(
@@ -60,6 +62,7 @@ _OTHERS = re.compile(
     r"|[男女]朋?友|室友|邻居|客户)|[他她]",
     re.IGNORECASE,
 )
+_BANS_FOR_OTHERS = re.compile(r"不要|.{1,6}的.{1,15}(?:不要|不许|不准|不能|不可以|禁止|严禁|别)")
 _REPORTED = re.compile(r"(?<!\bi)(?<!\byou) (?:said|says|wrote|told me)\b|(?<![我你])说(?::|$)")
 
 
@@ -107,13 +110,13 @@ def _read_sentence(sentence: str, *, told: bool) -> Reading:
     conditions = [clause for clause in clauses if _CONDITION.match(clause[:_LONGEST_CLAUSE])]
     claims: list[Claim] = []
     unread: list[str] = []
-    of_others, asked = False, told or "please" in sentence.lower()
+    of_others, asked = False, told or bool(_ASKING.search(sentence))
     for clause in clauses:
         if _REPORTED.search(clause):
             return Reading(claims, covered=False)
         # A Chinese clause takes its subject from the one before.
         of_others = bool(_OTHERS.match(clause)) or (of_others and clause[0] in "对也还不很")
-        if of_others and not clause.startswith("不要"):
+        if of_others and not _BANS_FOR_OTHERS.match(clause):
             unread.append("")
         elif found := _read_clause(clause, claims, conditions, clauses[0], told, asked):
             claims += found

@@ -40,7 +40,7 @@ _UNITS = {
         ("元", 1, "元 块 块钱 yuan rmb cny ¥"),
         ("$", 1, "$ 美元 usd dollar dollars"),
         ("€", 1, "€ 欧元 eur euro euros"),
-        ("£", 1, "£ 英镑 gbp"),
+        ("£", 1, "£ 英镑 gbp pounds quid"),
         ("%", 1, "% percent"),
         ("kg", 1, "kg 公斤 千克"),
         ("km", 1, "km 公里 千米"),
@@ -55,7 +55,7 @@ _BOUNDS = {
     for sign, spellings in (
         (
             "≤",
-            "≤,<=,不超过,不能超过,不得超过,不要超过,不高于,不大于,最多,至多,以内,之内,内,以下,低于,小于",
+            "≤,<=,不超过,不能超过,不得超过,不要超过,别超过,不高于,不大于,最多,至多,以内,之内,内,以下,低于,小于",
         ),
         ("≤", "<,at most,no more than,not exceed,within,up to,under,below,less than,or less"),
         (
@@ -78,7 +78,7 @@ MEASURE = re.compile(
     rf"(?: ?(?P<unit>{_any_of(dict[str, object](_UNITS))})(?![a-z]))?"
     r"(?: ?(?P<after>以内|之内|内|以下|以上|or less|or more))?"
 )
-_SCALES = {None: 1, "k": 1000, "千": 1000, "万": 10_000}
+_SCALES = {"": 1, "k": 1000, "千": 1000, "万": 10_000}
 
 
 def tags(text: str) -> tuple[str, ...]:
@@ -128,10 +128,14 @@ def number(spelling: str) -> Decimal | None:
         return None
 
 
+def amount_of(measure: re.Match[str]) -> tuple[str | None, str | None]:
+    """Its figure and its unit, in the usual unit of its kind."""
+    if (amount := number(measure["number"])) is None:
+        return None, None
+    unit, factor = _UNITS.get(fold(measure["unit"] or measure["sign"] or ""), (None, 1))
+    return f"{(amount * factor * _SCALES[fold(measure['scale'] or '')]).normalize():f}", unit
+
+
 def _measure(match: re.Match[str]) -> str | None:
-    spelling = match["unit"] or match["sign"]
-    if not spelling or (amount := number(match["number"])) is None:
-        return None
-    unit, factor = _UNITS[spelling]
-    bound = _BOUNDS.get(match["before"] or match["after"], "")
-    return f"{bound}{(amount * factor * _SCALES[match['scale']]).normalize():f}{unit}"
+    amount, unit = amount_of(match) if match["unit"] or match["sign"] else (None, None)
+    return unit and f"{_BOUNDS.get(match['before'] or match['after'], '')}{amount}{unit}"

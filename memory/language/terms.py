@@ -22,8 +22,8 @@ def _read_synonyms() -> dict[str, str]:
     return {word: group[0] for group in groups for word in group}
 
 
-_SYNONYMS = _read_synonyms()
-_LONGEST_FIRST = sorted(_SYNONYMS, key=len, reverse=True)
+SYNONYMS = _read_synonyms()
+_LONGEST_FIRST = sorted(SYNONYMS, key=len, reverse=True)
 _CHINESE = re.compile("|".join(word for word in _LONGEST_FIRST if not word.isascii()))
 _ENGLISH = re.compile(f"(?<![a-z])({'|'.join(filter(str.isascii, _LONGEST_FIRST))})s?(?![a-z])")
 
@@ -34,14 +34,14 @@ def content_terms(text: str) -> frozenset[int]:
 
 def usual_word(word: str) -> str:
     """The first of its synonyms, so that 住址 and address are one key."""
-    return _SYNONYMS.get(word, word)
+    return SYNONYMS.get(word, word)
 
 
 def aliases(text: str, tags: Iterable[str]) -> str:
     """A made-up word for each tag and synonym, by which an index finds their other spellings."""
     folded = fold(text)
     words = _CHINESE.findall(folded) + _ENGLISH.findall(folded)
-    meanings = {*tags, *map(_SYNONYMS.__getitem__, words)}
+    meanings = {*tags, *map(SYNONYMS.__getitem__, words)}
     return ";".join(map(_as_word, sorted(meanings)))
 
 

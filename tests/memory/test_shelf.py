@@ -10,7 +10,7 @@ def fact(n, text, **fields):
 
 def test_a_large_shelf_finds_old_and_new_rows_and_no_ended_ones():
     shelf = Shelf(0)
-    shelf.update(fact(n, f"parcel {n}", confidence=0.99 if n == 17 else 0.5) for n in range(6000))
+    shelf.update([fact(n, f"parcel {n}", confidence=0.99 if n == 17 else 0.5) for n in range(6000)])
 
     def best(query):
         found = shelf.matching(shelf.visible([""]), shelf.scores(query), facts=True)

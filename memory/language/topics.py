@@ -1,0 +1,99 @@
+"""A turn as clauses, each with its values and the words that say what it is about."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from graph.ranking.terms import fold, tokens
+from memory.language.acts import plain
+from memory.language.values import Value, values
+
+_READ = 2_000
+_SENTENCE = re.compile(r"(?:[^。!?;\n.]|\.(?=\S))+[!?]?")
+_CLAUSE_END = re.compile(r",(?!\d{3}(?!\d))|:(?!\d)| [-–—] | (?:and|but|so|because) ", re.I)
+_UNIT = re.compile(r"[\u4e00-\u9fff]|[a-z]+(?:'[a-z]+)?", re.IGNORECASE)
+# Words that any subject can take, and those that announce a change.
+_LIGHT = re.compile(
+    r"(?:i|we|you|he|she|they|it|that|there|let)(?:'\w+)?|me|us|them|him|her|his|my|our|your|their"
+    r"|am|do|does|did|ha(?:ve|s|d)|will|would|can|could|should|must|may|might|\w+n't|not|no|yes"
+    r"|get|got|go|goes|going|went|gone|c[oa]me|comes|make|made|take|put|say|said|think|thinking"
+    r"|want|wants|like|need|needs|please|just|only|now|then|about|around|roughly|up|down|more"
+    r"|sorry|actually|instead|rather|really|after|all|again|ok|okay|oh|oops|well|typo|wait|new"
+    r"|(?:chang|mov|updat|rais|reduc|increas)(?:e|es|ed|ing)|(?:switch|push|shift|lower)\w*|back"
+)
+_PARTICLES = "的了吧啊呀呢吗我你您他她们这那就也都是"
+_LIGHT_CHARACTERS = _PARTICLES + "在把给让按得先再很太去来用要到为成和还只好想改换定放有一个不"
+
+
+class Unit(NamedTuple):
+    """An English word, or a Chinese character, which is known by the pairs that it is in."""
+
+    keys: frozenset[object]
+    weight: float
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Clause:
+    whole: str
+    """The turn, which all positions are in."""
+    start: int
+    end: int
+    sentence: str
+    values: list[Value]
+    units: list[Unit]
+
+    @property
+    def text(self) -> str:
+        return self.whole[self.start : self.end]
+
+    def shared(self, keys: frozenset[object]) -> float:
+        """How many words of its topic are among the keys."""
+        return math.ceil(sum(unit.weight for unit in self.units if unit.keys & keys))
+
+    @property
+    def size(self) -> float:
+        return sum(unit.weight for unit in self.units)
+
+    def runs(self, keys: frozenset[object], *, among: bool) -> list[str]:
+        """Each stretch of its topic that is among the keys, or else each that is not."""
+        groups = groupby(self.units, lambda unit: bool(unit.keys & keys))
+        runs = (list(run) for is_among, run in groups if is_among == among)
+        return [self.whole[r[0].start : r[-1].end] for r in runs if sum(u.weight for u in r) >= 1]
+
+
+def keys_of(clauses: Iterable[Clause]) -> frozenset[object]:
+    return frozenset(key for clause in clauses for unit in clause.units for key in unit.keys)
+
+
+def clauses(turn: str) -> list[Clause]:
+    whole = plain(turn[:_READ])
+    every, found = list(values(whole)), []
+    for sentence in _SENTENCE.finditer(whole):
+        ends = [end.span() for end in _CLAUSE_END.finditer(whole, *sentence.span())]
+        bounds = [sentence.start(), *(at for span in ends for at in span), sentence.end()]
+        for start, end in zip(bounds[::2], bounds[1::2], strict=True):
+            own = [value for value in every if start <= value.start < end]
+            units = [
+                unit
+                for unit in _units(whole, start, end)
+                if not any(value.start <= unit.start < value.end for value in own)
+            ]
+            found.append(Clause(whole, start, end, sentence[0], own, units))
+    return found
+
+
+def _units(text: str, start: int, end: int) -> Iterator[Unit]:
+    for match in _UNIT.finditer(text, start, end):
+        word, at = match[0], match.start()
+        if word.isascii():
+            if not _LIGHT.fullmatch(word := word.lower()) and (stem := tokens(fold(word))):
+                yield Unit(frozenset(stem[:1]), 1, *match.span())
+        elif word not in _LIGHT_CHARACTERS:
+            pairs = (text[max(at - 1, start) : at + 1], text[at : min(at + 2, end)])
+            keys = (pair for pair in pairs if len(pair) == 2 and set(pair).isdisjoint(_PARTICLES))
+            yield Unit(frozenset(keys), 0.5, *match.span())
