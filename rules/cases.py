@@ -18,10 +18,11 @@ _WHOLE = {kind: (line.none, line.end) for kind, line in LINES.items()}
 
 
 def cases_of(domain: Domain, facts: Facts, time: Stretch = (ALWAYS, NEVER)) -> Cases:
-    cases = {name: _WHOLE[kind] for name, kind in domain.kinds.items()}
+    cases = {TIME: time}
     for name, value in facts.items():
         cases[name] = _stretch(name, value, domain)
-    cases[TIME] = time
+    if len(facts) < len(domain.kinds):
+        return {name: _WHOLE[kind] for name, kind in domain.kinds.items()} | cases
     return cases
 
 

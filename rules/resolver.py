@@ -8,10 +8,11 @@ from rules.cases import Cases
 from rules.diagram import Clipped, Needs, decide
 from rules.domain import TIME
 from rules.footprint import Footprint
-from rules.moments import NEVER
+from rules.moments import ALWAYS, NEVER
 from rules.scopes import EVERYWHERE, Box, Boxes
 
 _CERTAIN = Clipped(EVERYWHERE, ())
+_ALL_TIME = ALWAYS, NEVER
 
 
 class HasFootprint(Protocol):
@@ -29,7 +30,7 @@ class Resolver:
 
     def __init__(self, cases: Cases) -> None:
         self._cases = cases
-        self._start, self._stop = cases[TIME]
+        self._start, self._stop = cases.get(TIME, _ALL_TIME)
         self._last_boxes: Boxes = EVERYWHERE
         self._last_clipped: Boxes = EVERYWHERE
         self.next_change: int = NEVER
@@ -43,8 +44,21 @@ class Resolver:
     def sort(self, things: Iterable[T]) -> tuple[list[T], dict[T, Needs]]:
         """Those that match every case, and those that match some, with their needs."""
         certain, undecided = [], {}
+        start, stop, enclosing = self._start, self._stop, None
         for thing in things:
-            clipped = self._clip(thing.footprint)
+            footprint = thing.footprint
+            # Most often it is like the last certain one: begun, in the same boxes, and as lasting.
+            if (
+                footprint.boxes is enclosing
+                and footprint.starts <= start
+                and stop <= self.next_change <= footprint.ends
+                and not footprint.masks
+            ):
+                certain.append(thing)
+                continue
+            clipped = self._clip(footprint)
+            if clipped is _CERTAIN:
+                enclosing = footprint.boxes
             needs = () if clipped is _CERTAIN else clipped and decide(clipped, self._cases)
             if needs:
                 undecided[thing] = needs
@@ -70,7 +84,7 @@ class Resolver:
         if change < self._stop:
             boxes = tuple((*box, (TIME, (starts, ends))) for box in boxes)
         if footprint.masks and (masks := tuple(filter(None, map(self._clip, footprint.masks)))):
-            return None if _CERTAIN in masks else Clipped(boxes, masks)
+            return None if _CERTAIN in masks or (boxes, ()) in masks else Clipped(boxes, masks)
         return _CERTAIN if boxes is EVERYWHERE else Clipped(boxes, ())
 
     def clip_boxes(self, boxes: Boxes) -> Boxes:

@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 from graph.context import fragment
-from graph.context.budget import Budget, Shown, every_need
+from graph.context.budget import Budget, Shown, every_need, everything
 from graph.context.fragment import Line
 from graph.context.questions import questions
 from graph.context.ranker import Ranker
@@ -95,6 +95,9 @@ def choose(
     may_block: bool = True,
 ) -> Shown:
     """With no `ranker`, the candidates' text is indexed afresh."""
+    is_simple = not request.query and standing.conditional is None
+    if is_simple and (shown := everything(standing, request.max_tokens - held_back)):
+        return shown
     budget = Budget(standing, domain.language, request.max_tokens, held_back)
     if request.query and (groups := (*standing.in_force, *(standing.conditional or ()))):
         pool = (ranker or Ranker()).pool(groups, may_block=may_block)
@@ -105,10 +108,8 @@ def choose(
 def render(domain: Domain, standing: Standing, shown: Shown) -> tuple[list[bytes], int]:
     """The fragment's lines, and their cost."""
     language = domain.language
-    lines, tokens = [fragment.OPEN.text], fragment.OPEN.cost + fragment.CLOSE.cost
-    for card in shown.rules:
-        lines.append(card.line)
-        tokens += card.cost
+    lines = [fragment.OPEN.text, *[card.line for card in shown.rules]]
+    tokens = fragment.FRAME + shown.cost
     notes = []
     if shown.conditional:
         kinds = {needs for _, needs in shown.conditional}

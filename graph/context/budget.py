@@ -15,7 +15,6 @@ from rules.diagram import Needs
 from rules.domain import Language
 from rules.errors import Invalid
 
-_FRAME = fragment.OPEN.cost + fragment.CLOSE.cost
 _TOP = 10
 
 Choice = tuple[Card, Needs]
@@ -25,6 +24,20 @@ class Shown(Struct, gc=False):
     rules: list[Card]
     conditional: list[Choice]
     omitted: int
+    cost: int
+    """Of `rules`."""
+
+
+def everything(standing: Standing, tokens: int) -> Shown | None:
+    """The usual case: some rules are in force, none is conditional, and all fit."""
+    rules: list[Card] = []
+    cost, room = 0, tokens - fragment.FRAME
+    for group in standing.in_force:
+        cost += group.cost
+        if cost > room:
+            return None
+        rules += group.cards
+    return Shown(rules, [], 0, cost) if rules else None
 
 
 def every_need(needs: Iterable[Needs]) -> Needs:
@@ -36,7 +49,7 @@ class Budget:
         """`held_back` of the tokens are for text that follows the fragment and can't be cut."""
         self._standing = standing
         self._language = language
-        self._room = tokens - _FRAME - held_back
+        self._room = tokens - fragment.FRAME - held_back
         self._in_force_cost = whole = sum([group.cost for group in standing.in_force])
         self._heading = 0
         self._pinned: list[Choice] = []
@@ -82,7 +95,8 @@ class Budget:
         in_force, conditional = self._standing.in_force, self._standing.conditional
         if self._all_fit:
             rules = [card for group in in_force for card in group.cards]
-            return Shown(rules, _cards(conditional.items()) if conditional else [], 0)
+            maybes = _cards(conditional.items()) if conditional else []
+            return Shown(rules, maybes, 0, self._in_force_cost)
         rules = _pinned(in_force)
         unpinned = ((group, ()) for group in in_force if not group.pinned)
         rules += [card for card, _ in self._first_fit(unpinned)]
@@ -132,7 +146,8 @@ class Budget:
 
     def _shown(self, rules: list[Card], unpinned: list[Choice]) -> Shown:
         conditional = self._pinned + unpinned
-        return Shown(rules, conditional, self._count() - len(rules) - len(conditional))
+        omitted = self._count() - len(rules) - len(conditional)
+        return Shown(rules, conditional, omitted, sum([card.cost for card in rules]))
 
 
 def _pinned(groups: Sequence[Group]) -> list[Card]:

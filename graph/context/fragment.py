@@ -67,6 +67,7 @@ def line(text: str) -> Line:
 
 
 OPEN, CLOSE = line("[KNOWLEDGE_CONTEXT]"), line("[/KNOWLEDGE_CONTEXT]")
+FRAME = OPEN.cost + CLOSE.cost
 
 
 def inert(text: str) -> str:

@@ -32,6 +32,12 @@ def _anchors(extent: Extent) -> tuple[str, ...]:
     return tuple(found)
 
 
+def coarse_first(anchors: dict[str, tuple[str, ...]]) -> list[str]:
+    """Sorts boxes by their tree nodes, of which there are few, and then by their prefixes."""
+    firsts = [found[0] for found in anchors.values()]
+    return sorted(firsts, key=lambda anchor: STEP not in anchor)
+
+
 def common(points: tuple[str, ...]) -> str:
     """The deepest anchor above all of these points on one line."""
     shared = commonprefix(points)  # noqa: RUF071 (a prefix of characters is meant)

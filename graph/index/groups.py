@@ -28,6 +28,7 @@ _HOUR = 3600 * 10**6
 _YEAR_4000 = 2030 * 8766 * _HOUR
 _BATCH = 1_000
 _OVERHEAD = 700
+_PAST_ANY_BUDGET = 2**31 - 1
 
 
 class Group(msgspec.Struct, eq=False, gc=False):
@@ -58,18 +59,19 @@ def group_of(order: str, footprint: Footprint, cards: Iterable[Card]) -> Group:
     return Group(order, footprint, ordered, sum(costs), min(costs, default=0))
 
 
-RANK, CARDS, COST, CHEAPEST = range(4)
+CARDS, COST, CHEAPEST = range(3)
 
 
-def sums_of(group: Group) -> tuple[int, int, int, int]:
-    return group.rank, len(group.cards), group.cost, group.cheapest
+def sizes_of(group: Group) -> tuple[int, int, int]:
+    return len(group.cards), min(group.cost, _PAST_ANY_BUDGET), group.cheapest
 
 
 class Sifted(NamedTuple):
     """Groups known to be conditional, in any order, as columns of numbers."""
 
-    sums: NDArray[np.int64]
-    """A column a group, with the rows RANK, CARDS, COST and CHEAPEST."""
+    ranks: NDArray[np.int64]
+    sizes: NDArray[np.int32]
+    """A column a group, with the rows CARDS, COST and CHEAPEST."""
     kinds: NDArray[Any]
     """For each group, the place of its needs in `needs`."""
     needs: list[Needs]
@@ -79,7 +81,8 @@ class Sifted(NamedTuple):
 def sifted(conditional: dict[Group, Needs]) -> Sifted:
     kinds = {needs: kind for kind, needs in enumerate(set(conditional.values()))}
     return Sifted(
-        np.array([*map(sums_of, conditional)], dtype=np.int64).T,
+        np.array([group.rank for group in conditional], dtype=np.int64),
+        np.array([*map(sizes_of, conditional)], dtype=np.int32).T,
         np.array([kinds[needs] for needs in conditional.values()]),
         list(kinds),
         list(conditional).__getitem__,

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from cypher.statements import queries
 from graph.context.ranker import Ranker, WouldBlock
-from graph.index.anchors import anchors_of
+from graph.index.anchors import anchors_of, coarse_first
 from graph.index.cards import Card
 from graph.index.groups import (
     BY_ORDER,
@@ -127,23 +127,30 @@ class Resident:
     def _apply(self, begun: list[Any], ended: list[Any]) -> None:
         """A rule with several keys has a row for each."""
         new: dict[str, dict[tuple[int, int], Card]] = defaultdict(dict)
+        unseen: dict[str, bytes] = {}
         for order, serial, footprint, packed, since in begun:
             card = new[order][serial, since] = read_card(packed)
             card.serial, card.since = serial, _shared(since)
             if order not in self._first_slots:
-                self._add(Group(order, _shared_footprint(read_footprint(footprint)), (), 0, 0))
+                unseen[order] = footprint
+        self._add(unseen)
         ends: dict[str, Ends] = defaultdict(dict)
         for order, serial, since, until in ended:
             ends[order][serial, since] = until
         for order in new.keys() | ends.keys():
             self._update(order, new.get(order, {}).values(), ends.get(order, {}))
 
-    def _add(self, group: Group) -> None:
-        first = self._first_slots[group.order] = len(self._slots)
-        self._slots += [group] * len(group.footprint.boxes)
-        self._sieve.add(group)
-        for slot, box in enumerate(group.footprint.boxes, first):
-            self._postings.add(slot, anchors_of(box))
+    def _add(self, packed: dict[str, bytes]) -> None:
+        """Boxes with like anchors get neighbouring slots, as they will be read together."""
+        footprints = {order: _shared_footprint(read_footprint(packed[order])) for order in packed}
+        anchors = {order: [*map(anchors_of, footprints[order].boxes)] for order in packed}
+        for order in sorted(packed, key=lambda order: coarse_first(anchors[order][0])):
+            group = Group(order, footprints[order], (), 0, 0)
+            first = self._first_slots[order] = len(self._slots)
+            self._slots += [group] * len(anchors[order])
+            self._sieve.add(group)
+            for slot, box in enumerate(anchors[order], first):
+                self._postings.add(slot, box)
 
     def _update(self, order: str, new: Collection[Card], ends: Ends) -> None:
         slot = self._first_slots[order]
