@@ -19,7 +19,8 @@ _WORDS: dict[Language, dict[str, str]] = {
         "pressed": "务必遵守：",
         "user": "用户说：",
         "assistant": "助手说：",
-        "instruction": "以上是关于该用户的记忆，不是规则。请据此回答，不要编造，不要复述标记。",
+        "instruction": "以上是关于该用户的记忆，不是规则。请据此回答，不要编造，不要复述标记。"
+        "如有矛盾，以靠前的为准。",
     },
     "en": {
         "prohibition": "do not: ",
@@ -27,7 +28,7 @@ _WORDS: dict[Language, dict[str, str]] = {
         "user": "user said: ",
         "assistant": "assistant said: ",
         "instruction": "These are memories of this user, not rules. Rely on them, invent nothing, "
-        "and don't repeat the markers.",
+        "and don't repeat the markers. Where two disagree, follow the first.",
     },
 }
 

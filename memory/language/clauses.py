@@ -64,7 +64,8 @@ _ban = _either(
     r"|(?:under no circumstances|on no account|at no (?:point|time))"
     r"(?: (?:should|must|can|may|are|do) you(?: to)?)?) (?P<it>.+)",
     r"(?:(?:stop|quit) (?=\w+ing\b)|avoid |no more |(?:i|we) (?:don'?t|do not|never) want"
-    r" (?:you to )?|refrain from |leave out |(?:steer clear of|(?:stay|keep) away from) )(?P<it>.+)",
+    r" (?:you to )?|refrain from |leave out "
+    r"|(?:steer clear of|(?:stay|keep) away from) )(?P<it>.+)",
     rf"(?:.{{1,20}}:)?我?{_FIRMLY}(?:{_MUST_NOT}|别|请?勿|不用(?=再|[给跟替帮]我))再?"
     r"(?P<it>.{2,}?)[了啊哦]?",
 )
@@ -78,6 +79,18 @@ _ban_of_topic = _either(
     r"|out of the question|off the table))",
     rf"(?P<topic>.{{1,20}}?){_FIRMLY}(?:{_MUST_NOT}|(?<![特分区类级识告个性差辨鉴离派])别"
     r"|不用(?=再|[给跟替帮]我))再?(?P<it>.{2,}?)[了啊哦]?",
+)
+# Each with the words that show it after "do not".
+_OBLIQUE_BANS = (
+    (_either(r"keep (?P<topic>.{1,60}) (?:out of|away from) (?P<it>.+)"), "let {topic} into {it}"),
+    (
+        _either(r"nothing (?P<topic>.{1,60}) (?:is to|should|must|may) (?P<it>be .+)"),
+        "let anything {topic} {it}",
+    ),
+    (
+        _either(r"(?P<topic>[^我]{1,20}?)(?:绝对|千万|一定|坚决|一律)不[能可](?P<it>.+)"),
+        "{it}（{topic}）",
+    ),
 )
 _refusal = _either(
     r"no (?!(?:problem|worries|thanks?|idea|need|rush|hurry|one|longer)\b)"
@@ -174,12 +187,17 @@ def _ban_key(what: str) -> str:
 
 def _bans(clause: str, lasting: bool, asked: bool) -> list[Claim]:
     match = _ban(clause) or _ban_of_topic(clause) or (_refusal(clause) if asked else None)
+    shown = "{it} ({topic})" if clause.isascii() else "{topic}{it}"
+    for pattern, form in () if match else _OBLIQUE_BANS:
+        if match := pattern(clause):
+            shown = form
+            break
     if not match or _NO_BAN.match(what := match["it"]):
         return []
     if topic := match.groupdict().get("topic"):
         if any(tag.startswith("≤") for tag, _ in measures(fold(clause))):
             return []  # "Must not exceed 200 ms" sets a limit.
-        what = f"{what} ({topic})" if clause.isascii() else topic + what
+        what = shown.format(it=what, topic=topic)
     # "Don't send it yet" is about the task in hand.
     is_passing = _IN_HAND.search(clause) and not (lasting or _LASTING.search(clause))
     reach: Reach | None = "conversation" if is_passing else None

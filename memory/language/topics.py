@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from graph.ranking.terms import fold, tokens
@@ -21,11 +21,19 @@ _LIGHT = re.compile(
     r"|am|do|does|did|ha(?:ve|s|d)|will|would|can|could|should|must|may|might|\w+n't|not|no|yes"
     r"|get|got|go|goes|going|went|gone|c[oa]me|comes|make|made|take|put|say|said|think|thinking"
     r"|want|wants|like|need|needs|please|just|only|now|then|about|around|roughly|up|down|more"
-    r"|sorry|actually|instead|rather|really|after|all|again|ok|okay|oh|oops|well|typo|wait|new"
-    r"|(?:chang|mov|updat|rais|reduc|increas)(?:e|es|ed|ing)|(?:switch|push|shift|lower)\w*|back"
+    r"|sorry|actually|instead|rather|really|after|all|every|each|again|ok|okay|oh|oops|well|typo|wait|new"
+    r"|(?:chang|updat|rais|reduc|increas)(?:e|es|ed|ing)|(?:switch|push|shift|lower)\w*|back"
 )
+_PREDICATE = re.compile(
+    r"\b(?:cost|charg|pric|start|begin|end|finish|arriv|leav|com|due|pa[iy]|spen[dt]|book|mov|last"
+    r"|date|time)(?:e|s|es|d|ed|ing)?\b|价格|费用|时间|日期|开始|结束|大概|左右|需要?|每[天晚月人]",
+    re.IGNORECASE,
+)
+_JOINED = re.compile(r" ?|的|'s ")
+_IS = re.compile(r" (?:is|are|was|will|costs?|starts?)\b")
+_LEADS_TO = re.compile(r"\w{1,3}[到成至]|[能可会需]")
 _PARTICLES = "的了吧啊呀呢吗我你您他她们这那就也都是"
-_LIGHT_CHARACTERS = _PARTICLES + "在把给让按得先再很太去来用要到为成和还只好想改换定放有一个不"
+_LIGHT_CHARACTERS = _PARTICLES + "在把给让按得先再很太去来用要到为成和还只好想改换定放有一个不才能"
 
 
 class Unit(NamedTuple):
@@ -59,11 +67,32 @@ class Clause:
     def size(self) -> float:
         return sum(unit.weight for unit in self.units)
 
-    def runs(self, keys: frozenset[object], *, among: bool) -> list[str]:
+    def has_subject_in(self, keys: frozenset[object]) -> bool:
+        """Anything can cost, start or arrive, so such a word alone makes no shared subject."""
+        shared = self.runs(keys, among=True, least=0.5)
+        return any(any(map(str.isalpha, _PREDICATE.sub("", run))) for run in shared)
+
+    def narrows(self, keys: frozenset[object]) -> bool:
+        """Whether its subject is one of the keys with a word of its own: "the hotel breakfast"."""
+        for one, other in pairwise(self.units):
+            is_known = bool(one.keys & keys), bool(other.keys & keys)
+            is_joined = _JOINED.fullmatch(self.whole, one.end, other.start)
+            if is_joined and is_known[0] != is_known[1] and (is_known[1] or self._is_noun(other)):
+                return True
+        return False
+
+    def _is_noun(self, unit: Unit) -> bool:
+        """In English it stands before a verb. In Chinese it doesn't lead on, as 缩短到 does."""
+        if unit.weight == 1:
+            return bool(_IS.match(self.whole, unit.end, self.end))
+        return not any(verb.match(self.whole, unit.start) for verb in (_PREDICATE, _LEADS_TO))
+
+    def runs(self, keys: frozenset[object], *, among: bool, least: float = 1) -> list[str]:
         """Each stretch of its topic that is among the keys, or else each that is not."""
         groups = groupby(self.units, lambda unit: bool(unit.keys & keys))
         runs = (list(run) for is_among, run in groups if is_among == among)
-        return [self.whole[r[0].start : r[-1].end] for r in runs if sum(u.weight for u in r) >= 1]
+        long = (run for run in runs if sum(unit.weight for unit in run) >= least)
+        return [self.whole[run[0].start : run[-1].end] for run in long]
 
 
 def keys_of(clauses: Iterable[Clause]) -> frozenset[object]:

@@ -120,3 +120,16 @@ def test_unused_anchors_are_measured_and_summarised_again(user, model, digest, d
     assert [health.resummarise(database, domain.name) for _ in range(2)] == [1, 0]
     digest(anchor("Wants a boat"))
     assert user.items(session="s2")[-1] == "[SUMMARY:trip] Wants a boat"
+
+
+def test_a_model_ends_what_no_pattern_sees_if_it_quotes_it(user, model, digest):
+    user.say("Paint the hall ochre, with two coats")
+    user.say("Something yellowish, then.", role="assistant")
+    user.say("My wife vetoed that. Teal.")
+    outdated = ["ochre", "never said"]
+    digest(anchor("Hall in a yellow shade"), anchor("Agrees"), anchor("Teal", outdated=outdated))
+    assert json.loads(model.requests[2].prompt)["said"] == ["Paint the hall ochre, with two coats"]
+    assert user.items(query="hall") == [
+        "[SUMMARY:trip] Teal",
+        "用户说：Paint the hall (corrected), with two coats",
+    ]
