@@ -30,7 +30,7 @@ class EagerLoop(uvloop.Loop):
                     self.call_soon(self._accept_all, listener, connect)
             return connection
 
-        server = await super().create_server(first_of_many, **options)
+        server: Any = await super().create_server(first_of_many, **options)
         return server
 
     def _accept_all(self, listener: Any, connect: Callable[[], Connection]) -> None:

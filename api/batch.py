@@ -1,16 +1,17 @@
 """Several context requests, answered from one revision."""
 
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
+from msgspec.structs import replace
 from pydantic import Field, ValidationError
 
 from api.answers import ContextAnswer
-from api.asking import ask
+from api.asking import recall_of
 from api.problems import Problem, problem
 from api.runtime import Runtime
 from graph.access import Principal
+from graph.context.answer import Answer
 from graph.context.request import ContextRequest, Revision
 from graph.knowledge import Knowledge
 from rules.errors import InForceError, Invalid, TooLarge, Unavailable
@@ -47,13 +48,22 @@ def ask_each(runtime: Runtime, caller: Principal, domain: str, batch: Batch) -> 
             request = _pinned(item, revision)
             if tokens + request.max_tokens > MAX_TOKENS:
                 raise TooLarge(f"a batch's fragments can't exceed {MAX_TOKENS:,} tokens in all")
-            answer = ask(runtime, caller, domain, request)
+            answer = replace(_answer(runtime, caller, domain, request), stale=stale)
         except InForceError as error:
             results.append(b'{"problem":%b}' % bytes(problem(error).body))
         else:
+            for observe in runtime.observers:
+                observe(answer, caller)
             tokens += answer.tokens
-            results.append(b'{"answer":%b}' % replace(answer, stale=stale).json())
+            results.append(b'{"answer":%b}' % answer.json())
     return b'{"revision":%d,"results":[%b]}' % (revision, b",".join(results))
+
+
+def _answer(runtime: Runtime, caller: Principal, domain: str, request: ContextRequest) -> Answer:
+    """Not yet observed: an answer from a named revision doesn't know that its batch is stale."""
+    if request.user is None:
+        return runtime.knowledge.answer(domain, request)
+    return recall_of(runtime).answer(domain, request.user, request, caller.id).answer
 
 
 def _view(knowledge: Knowledge, domain: str, batch: Batch) -> tuple[int, bool]:

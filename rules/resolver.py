@@ -15,12 +15,20 @@ _CERTAIN = Clipped(EVERYWHERE, ())
 _ALL_TIME = ALWAYS, NEVER
 
 
-class HasFootprint(Protocol):
+class Shaped(Protocol):
+    """A footprint, or anything that has the fields of one."""
+
     @property
-    def footprint(self) -> Footprint: ...
+    def starts(self) -> int: ...
+    @property
+    def ends(self) -> int: ...
+    @property
+    def boxes(self) -> Boxes: ...
+    @property
+    def masks(self) -> tuple[Footprint, ...]: ...
 
 
-T = TypeVar("T", bound=HasFootprint)
+T = TypeVar("T", bound=Shaped)
 
 
 class Resolver:
@@ -36,17 +44,16 @@ class Resolver:
         self.next_change: int = NEVER
         """No footprint resolved so far starts, ends or is masked afresh before this time."""
 
-    def needs(self, footprint: Footprint) -> Needs | None:
+    def needs(self, footprint: Shaped) -> Needs | None:
         """`()` if it matches every case, `None` if none, else the dimensions that decide."""
         clipped = self._clip(footprint)
         return clipped and decide(clipped, self._cases)
 
-    def sort(self, things: Iterable[T]) -> tuple[list[T], dict[T, Needs]]:
+    def sort(self, footprints: Iterable[T]) -> tuple[list[T], dict[T, Needs]]:
         """Those that match every case, and those that match some, with their needs."""
         certain, undecided = [], {}
         start, stop, enclosing = self._start, self._stop, None
-        for thing in things:
-            footprint = thing.footprint
+        for footprint in footprints:
             # Most often it is like the last certain one: begun, in the same boxes, and as lasting.
             if (
                 footprint.boxes is enclosing
@@ -54,19 +61,18 @@ class Resolver:
                 and stop <= self.next_change <= footprint.ends
                 and not footprint.masks
             ):
-                certain.append(thing)
-                continue
-            clipped = self._clip(footprint)
-            if clipped is _CERTAIN:
+                certain.append(footprint)
+            elif (clipped := self._clip(footprint)) is _CERTAIN:
+                certain.append(footprint)
                 enclosing = footprint.boxes
-            needs = () if clipped is _CERTAIN else clipped and decide(clipped, self._cases)
-            if needs:
-                undecided[thing] = needs
-            elif needs is not None:
-                certain.append(thing)
+            elif clipped and (needs := decide(clipped, self._cases)) is not None:
+                if needs:
+                    undecided[footprint] = needs
+                else:
+                    certain.append(footprint)
         return certain, undecided
 
-    def _clip(self, footprint: Footprint) -> Clipped | None:
+    def _clip(self, footprint: Shaped) -> Clipped | None:
         """What is left to decide once all that the request settles has been struck out."""
         starts, ends = footprint.starts, footprint.ends
         if ends <= self._start:

@@ -83,7 +83,7 @@ def _applying(
     return {
         card.id: (needs, card.json)
         for group in chain(candidates.closed, further)
-        if (needs := resolver.needs(group.footprint)) is not None
+        if (needs := resolver.needs(group)) is not None
         for card in group.cards
     }
 

@@ -1,7 +1,6 @@
 """The answer to a context request, joined from bytes that were rendered in advance."""
 
 from collections import Counter
-from dataclasses import dataclass
 from functools import lru_cache
 
 import msgspec
@@ -26,8 +25,7 @@ _BOOLEANS = b"false", b"true"
 _BREAK = b"\\n"
 
 
-@dataclass(slots=True)
-class Answer:
+class Answer(msgspec.Struct, gc=False):
     domain: Domain
     request: ContextRequest
     revision: int
@@ -69,7 +67,7 @@ class Answer:
             self.context_time.encode(),
             status,
             _BREAK.join(self.lines),
-            b",".join([card.json for card in shown.rules]),
+            b",".join([rule.json for rule in shown.in_force]),
             conditional,
             ask,
             shown.omitted,
@@ -108,7 +106,7 @@ def choose(
 def render(domain: Domain, standing: Standing, shown: Shown) -> tuple[list[bytes], int]:
     """The fragment's lines, and their cost."""
     language = domain.language
-    lines = [fragment.OPEN.text, *[card.line for card in shown.rules]]
+    lines = [fragment.OPEN.text, *[rule.line for rule in shown.in_force]]
     tokens = fragment.FRAME + shown.cost
     notes = []
     if shown.conditional:
@@ -125,7 +123,7 @@ def render(domain: Domain, standing: Standing, shown: Shown) -> tuple[list[bytes
         if unasked := _needs_of_the_cut(standing, shown):
             notes.append(fragment.phrase(language, "cut_ask", unasked))
         notes.append(fragment.cut_line(language, shown.omitted, exact=standing.complete))
-    elif not (shown.rules or shown.conditional):
+    elif not (shown.in_force or shown.conditional):
         notes.append(fragment.phrase(language, "nothing"))
     for note in notes:
         lines.append(note.text)

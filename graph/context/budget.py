@@ -21,23 +21,29 @@ Choice = tuple[Card, Needs]
 
 
 class Shown(Struct, gc=False):
-    rules: list[Card]
-    conditional: list[Choice]
-    omitted: int
+    in_force: Sequence[Card | Group]
+    """A group stands for its only card."""
     cost: int
-    """Of `rules`."""
+    """Of those in force."""
+    conditional: Sequence[Choice] = ()
+    omitted: int = 0
+
+    @property
+    def rules(self) -> list[Card]:
+        return [each if isinstance(each, Card) else each.cards[0] for each in self.in_force]
 
 
 def everything(standing: Standing, tokens: int) -> Shown | None:
-    """The usual case: some rules are in force, none is conditional, and all fit."""
-    rules: list[Card] = []
+    """The usual case, in which some rules are in force and all of them fit."""
+    shown: list[Card | Group] = []
     cost, room = 0, tokens - fragment.FRAME
     for group in standing.in_force:
         cost += group.cost
-        if cost > room:
-            return None
-        rules += group.cards
-    return Shown(rules, [], 0, cost) if rules else None
+        if group.line:
+            shown.append(group)
+        elif cost <= room:
+            shown += group.cards
+    return Shown(shown, cost) if 0 < cost <= room else None
 
 
 def every_need(needs: Iterable[Needs]) -> Needs:
@@ -96,7 +102,7 @@ class Budget:
         if self._all_fit:
             rules = [card for group in in_force for card in group.cards]
             maybes = _cards(conditional.items()) if conditional else []
-            return Shown(rules, maybes, 0, self._in_force_cost)
+            return Shown(rules, self._in_force_cost, maybes)
         rules = _pinned(in_force)
         unpinned = ((group, ()) for group in in_force if not group.pinned)
         rules += [card for card, _ in self._first_fit(unpinned)]
@@ -147,7 +153,7 @@ class Budget:
     def _shown(self, rules: list[Card], unpinned: list[Choice]) -> Shown:
         conditional = self._pinned + unpinned
         omitted = self._count() - len(rules) - len(conditional)
-        return Shown(rules, conditional, omitted, sum([card.cost for card in rules]))
+        return Shown(rules, sum([card.cost for card in rules]), conditional, omitted)
 
 
 def _pinned(groups: Sequence[Group]) -> list[Card]:

@@ -1,5 +1,7 @@
 """Boxes as rows of numbers, so that thousands can be held against a request at once."""
 
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -22,15 +24,18 @@ class Table:
         self.rows: NDArray[Any] = np.zeros((16, width), dtype)
         self.length = 0
 
-    def append(self, row: list[Any]) -> None:
-        height, width = self.rows.shape
-        if self.length == height or len(row) > width:
-            shape = max(height, 2 * self.length), max(width, len(row))
-            grown = np.zeros(shape, self.rows.dtype)
+    def extend(self, rows: Sequence[Sequence[Any]]) -> None:
+        """Short rows are filled with zeros."""
+        if not rows:
+            return
+        new = np.array([*zip_longest(*rows, fillvalue=0)], self.rows.dtype).T
+        (height, width), length = self.rows.shape, self.length + len(rows)
+        if length > height or new.shape[1] > width:
+            grown = np.zeros((2 * length, max(width, new.shape[1])), self.rows.dtype)
             grown[: self.length, :width] = self.rows[: self.length]
             self.rows = grown
-        self.rows[self.length, : len(row)] = row
-        self.length += 1
+        self.rows[self.length : length, : new.shape[1]] = new
+        self.length = length
 
 
 class _Lists:
@@ -70,7 +75,7 @@ class _Ranges:
         self.add((line.none, line.end))
 
     def add(self, extent: Extent) -> int:
-        self._bounds.append(list(extent))
+        self._bounds.extend([extent])
         return self._bounds.length - 1
 
     def outcomes(self, numbers: NDArray[Any], stretch: Stretch) -> NDArray[np.int8]:

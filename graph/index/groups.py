@@ -1,6 +1,6 @@
 """Rules with the same footprint, such as most articles of a law, are resolved as one."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from hashlib import blake2b
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -14,7 +14,8 @@ from graph.index.cards import Card
 from rules.diagram import Needs
 from rules.footprint import Footprint
 from rules.moments import NEVER
-from rules.scopes import Box
+from rules.resolver import Shaped
+from rules.scopes import Box, Boxes
 from rules.tree import STEP
 
 read_footprint = msgspec.msgpack.Decoder(Footprint).decode
@@ -32,13 +33,21 @@ _PAST_ANY_BUDGET = 2**31 - 1
 
 
 class Group(msgspec.Struct, eq=False, gc=False):
+    """Flat, since each further object that a request touches is a miss in the CPU's cache."""
+
     order: str
     """Identifies the group, and sorts it: pinned first, then most specific, then newest."""
-    footprint: Footprint
+    starts: int
+    ends: int
+    boxes: Boxes
+    masks: tuple[Footprint, ...]
     cards: tuple[Card, ...]
     """In the order of their serials."""
     cost: int
     cheapest: int
+    line: bytes = b""
+    json: bytes = b""
+    """These two are its card's, if it has only one."""
     since: int = 0
     """In a resident index, the revision since which it has had just these cards."""
     rows: bytes | None = None
@@ -53,10 +62,14 @@ class Group(msgspec.Struct, eq=False, gc=False):
         return int(self.order[:16], 16)
 
 
-def group_of(order: str, footprint: Footprint, cards: Iterable[Card]) -> Group:
+def group_of(order: str, footprint: Shaped, cards: Collection[Card]) -> Group:
+    shape = footprint.starts, footprint.ends, footprint.boxes, footprint.masks
+    if len(cards) == 1:
+        [card] = cards
+        return Group(order, *shape, (card,), card.cost, card.cost, card.line, card.json)
+    costs = [card.cost for card in cards]
     ordered = tuple(sorted(cards, key=_BY_SERIAL))
-    costs = [card.cost for card in ordered]
-    return Group(order, footprint, ordered, sum(costs), min(costs, default=0))
+    return Group(order, *shape, ordered, sum(costs), min(costs, default=0))
 
 
 CARDS, COST, CHEAPEST = range(3)

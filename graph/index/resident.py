@@ -26,6 +26,7 @@ from graph.store.database import Database
 from rules.cases import Cases
 from rules.footprint import Footprint
 from rules.moments import NEVER
+from rules.resolver import Shaped
 from rules.scopes import Boxes
 
 _QUERIES = queries("footprints")
@@ -107,7 +108,7 @@ class Resident:
             cards = [card for card in ever if card.since <= revision < card.until]
             if len(self._earlier) >= _MOST_EARLIER:
                 self._earlier = {}
-            earlier = group_of(group.order, group.footprint, cards)
+            earlier = group_of(group.order, group, cards)
             self._earlier[group.order, revision] = earlier
         return earlier
 
@@ -116,7 +117,7 @@ class Resident:
             through = revision
             if revision > self.revision + 1:
                 through = self._read("page_end", revision, limit=_PAGE) or revision
-            self._apply(self._read("begun", through), self._read("ended", through))
+            self.apply(self._read("begun", through), self._read("ended", through))
             self.revision = through
 
     def _read(self, query: str, through: int, **more: int) -> Any:
@@ -124,48 +125,55 @@ class Resident:
             _QUERIES[query], domain=self._domain, after=self.revision, through=through, **more
         )
 
-    def _apply(self, begun: list[Any], ended: list[Any]) -> None:
-        """A rule with several keys has a row for each."""
+    def apply(self, begun: list[Any], ended: list[Any]) -> None:
+        """Takes the rows of whole revisions. A rule with several keys has a row for each."""
         new: dict[str, dict[tuple[int, int], Card]] = defaultdict(dict)
-        unseen: dict[str, bytes] = {}
+        footprints: dict[str, bytes] = {}
         for order, serial, footprint, packed, since in begun:
             card = new[order][serial, since] = read_card(packed)
             card.serial, card.since = serial, _shared(since)
-            if order not in self._first_slots:
-                unseen[order] = footprint
-        self._add(unseen)
+            footprints[order] = footprint
         ends: dict[str, Ends] = defaultdict(dict)
         for order, serial, since, until in ended:
             ends[order][serial, since] = until
-        for order in new.keys() | ends.keys():
-            self._update(order, new.get(order, {}).values(), ends.get(order, {}))
+        unseen = []
+        for order in new | ends:
+            changes = new.get(order, {}).values(), ends.get(order, {})
+            if (slot := self._first_slots.get(order)) is None:
+                shape = _shared_footprint(read_footprint(footprints[order]))
+                unseen.append(self._changed(order, shape, (), *changes))
+            else:
+                old = self._slots[slot]
+                self._replace(slot, self._changed(old.order, old, old.cards, *changes))
+        self._add(unseen)
 
-    def _add(self, packed: dict[str, bytes]) -> None:
-        """Boxes with like anchors get neighbouring slots, as they will be read together."""
-        footprints = {order: _shared_footprint(read_footprint(packed[order])) for order in packed}
-        anchors = {order: [*map(anchors_of, footprints[order].boxes)] for order in packed}
-        for order in sorted(packed, key=lambda order: coarse_first(anchors[order][0])):
-            group = Group(order, footprints[order], (), 0, 0)
-            first = self._first_slots[order] = len(self._slots)
-            self._slots += [group] * len(anchors[order])
-            self._sieve.add(group)
-            for slot, box in enumerate(anchors[order], first):
-                self._postings.add(slot, box)
-
-    def _update(self, order: str, new: Collection[Card], ends: Ends) -> None:
-        slot = self._first_slots[order]
-        old = self._slots[slot]
-        cards = [*old.cards, *new]
+    def _changed(
+        self, order: str, shape: Shaped, old: Iterable[Card], new: Collection[Card], ends: Ends
+    ) -> Group:
+        cards = [*old, *new]
         if ends:
             for card in cards:
                 card.until = ends.get((card.serial, card.since), NEVER)
             self._retired[order] += [card for card in cards if card.until != NEVER]
             cards = [card for card in cards if card.until == NEVER]
-        group = group_of(old.order, old.footprint, cards)
-        group.since = max([*(card.since for card in new), *ends.values()])
-        boxes = len(group.footprint.boxes)
-        self._slots[slot : slot + boxes] = [group] * boxes
+        group = group_of(order, shape, cards)
+        group.since = max([card.since for card in new] + [*ends.values()])
+        return group
+
+    def _replace(self, slot: int, group: Group) -> None:
+        self._slots[slot : slot + len(group.boxes)] = [group] * len(group.boxes)
         self._sieve.update(slot, group)
+
+    def _add(self, groups: list[Group]) -> None:
+        """Boxes with like anchors get neighbouring slots, as they will be read together."""
+        anchors = {group: [*map(anchors_of, group.boxes)] for group in groups}
+        groups.sort(key=lambda group: coarse_first(anchors[group][0]))
+        self._sieve.add(groups)
+        for group in groups:
+            self._first_slots[group.order] = len(self._slots)
+            for box in anchors[group]:
+                self._slots.append(group)
+                self._postings.add(len(self._slots) - 1, box)
 
 
 def _shared_footprint(footprint: Footprint) -> Footprint:

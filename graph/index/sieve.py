@@ -51,26 +51,34 @@ class Sieve:
         self._masks = Table(_MASK_CONDITIONS, np.int64)
         self._conditions = Conditions()
 
-    def add(self, group: Group) -> None:
-        """Adds a slot for each box. They count as changed for ever, until the first update."""
-        footprint, first_mask = group.footprint, self._masks.length
-        boxes = [*map(self._conditions.numbered, footprint.boxes)]
-        for mask in footprint.masks:
+    def add(self, groups: list[Group]) -> None:
+        """Adds a slot for each box of each."""
+        wide, narrow, masks = [], [], list[list[int]]()
+        for group in groups:
+            boxes = [*map(self._conditions.numbered, group.boxes)]
+            first_mask = len(masks)
+            if group.masks:
+                masks += self._mask_rows(group, boxes[0])
+            head = (*sizes_of(group), _changed(group), self._masks.length + first_mask)
+            for numbers in boxes:
+                wide.append((group.rank, group.starts, group.ends))
+                narrow.append((*head, len(masks) - first_mask, *numbers))
+        self._masks.extend(masks)
+        self._wide.extend(wide)
+        self._narrow.extend(narrow)
+
+    def _mask_rows(self, group: Group, own: list[int]) -> Iterator[list[int]]:
+        for mask in group.masks:
             for numbers in map(self._conditions.numbered, mask.boxes):
-                pairs = enumerate(zip_longest(numbers, boxes[0], fillvalue=0))
+                pairs = enumerate(zip_longest(numbers, own, fillvalue=0))
                 unlike = sum(1 << bit for bit, (its, owners) in pairs if its != owners)
-                self._masks.append([mask.starts, mask.ends, len(mask.masks), unlike, *numbers])
-        masks = self._masks.length - first_mask
-        for numbers in boxes:
-            self._wide.append([group.rank, footprint.starts, footprint.ends])
-            self._narrow.append([0, 0, 0, _UNSETTLED, first_mask, masks, *numbers])
+                yield [mask.starts, mask.ends, len(mask.masks), unlike, *numbers]
 
     def update(self, slot: int, group: Group) -> None:
-        if len(group.footprint.boxes) == 1:
-            row = self._narrow.rows[slot]
-            row[_CHANGED] = _UNSETTLED
-            row[_SIZES] = sizes_of(group)
-            row[_CHANGED] = group.since
+        row = self._narrow.rows[slot]
+        row[_CHANGED] = _UNSETTLED
+        row[_SIZES] = sizes_of(group)
+        row[_CHANGED] = _changed(group)
 
     def best_first(self, slots: BitMap) -> Iterator[NDArray[Any]]:
         """In batches by rank, so that a request for everything need not sift everything."""
@@ -133,3 +141,8 @@ class Sieve:
         is_hard = (change < stop) | (has_begun & (own_masks | (undecided & unlike) != 0))
         next_change = int(change[is_near].min(initial=NEVER))
         return _Masking(owners[is_near & is_hard], owners[is_near & has_begun], next_change)
+
+
+def _changed(group: Group) -> int:
+    """The revision from which its row can be trusted. With several boxes, it never can."""
+    return group.since if len(group.boxes) == 1 else _UNSETTLED

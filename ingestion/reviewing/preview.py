@@ -54,7 +54,7 @@ def _candidates(dossier: Dossier, cases: Cases) -> Candidates:
     closed: list[Group] = []
     further: list[Group] = []
     for group in _groups(dossier, rows):
-        is_closed = group.order in orders or resolver.needs(group.footprint) == ()
+        is_closed = group.order in orders or resolver.needs(group) == ()
         (closed if is_closed else further).append(group)
     unsifted = (group for batch in found.open for group in batch.groups)
     return Candidates(
@@ -78,10 +78,10 @@ def _groups(dossier: Dossier, rows: list[Row]) -> list[Group]:
 
 def _joined(old: Iterable[Group], outdated: set[str], new: list[Group]) -> Iterator[Group]:
     kept = (
-        group_of(group.order, group.footprint, [c for c in group.cards if c.id not in outdated])
+        group_of(group.order, group, [c for c in group.cards if c.id not in outdated])
         for group in old
     )
     for order, alike in groupby(merge(kept, new, key=BY_ORDER), BY_ORDER):
         groups = list(alike)
         if cards := [card for group in groups for card in group.cards]:
-            yield group_of(order, groups[0].footprint, cards)
+            yield group_of(order, groups[0], cards)
