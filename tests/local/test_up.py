@@ -8,8 +8,9 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
+from secrets import token_hex
 
 import psutil
 import pytest
@@ -18,7 +19,7 @@ from inforce import demo
 from inforce.local import orphans
 from inforce.local.data import DataFolder, running_instance
 from inforce.local.ports import free_port
-from tests.local.waiting import alive, eventually
+from tests.processes import alive, all_end, eventually
 from tests.services import pid_of
 
 CHILDREN = ("neo4j", "redis", "api", "worker", "beat")
@@ -27,8 +28,9 @@ CHILDREN = ("neo4j", "redis", "api", "worker", "beat")
 class Up:
     def __init__(self, data, port, *options, **variables):
         self.data, self.port = data, port
-        self._output = data.parent / f"output-{free_port()}"
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("INFORCE_")}
+        self._output = data.parent / f"output-{token_hex(4)}"
+        ours = ("INFORCE_", "ANTHROPIC_")
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(ours)}
         inherited["INFORCE_CACHE"] = os.environ.get("INFORCE_CACHE", "")
         command = [sys.executable, "-P", "-m", "inforce", "up", "--data", data, "--port", str(port)]
         with self._output.open("w") as output:
@@ -108,15 +110,24 @@ def test_the_printed_curl_line_works(up):
 def test_all_listen_on_loopback_and_no_secret_shows(up):
     processes = orphans.marked(up.data)
     assert {pid_of(up.data, child) for child in CHILDREN} <= {p.pid for p in processes}
-    sockets = [s for p in processes for s in p.net_connections() if s.status == psutil.CONN_LISTEN]
+    sockets, visible = [], []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):  # The demo's loader may be ending just now.
+            sockets += [s for s in process.net_connections() if s.status == psutil.CONN_LISTEN]
+            visible.append(" ".join(process.cmdline()))
     assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets} == {"127.0.0.1"}
     assert len({s.laddr.port for s in sockets}) == 3
 
-    visible = [" ".join(p.cmdline()) for p in processes]
     visible += [log.read_text() for log in up.data.rglob("*.log")]
     secrets = [path.read_text().strip() for path in up.data.glob("secrets/*")]
     assert len(secrets) == 3
     assert not [secret for secret in secrets for text in visible if secret in text]
+
+
+def test_jobs_give_way_to_the_api(up):
+    api, worker = (psutil.Process(pid_of(up.data, child)) for child in ("api", "worker"))
+    lower = min(api.nice() + 10, 19)
+    eventually(lambda: {process.nice() for process in worker.children()} == {lower})
 
 
 def test_a_folder_in_use_and_a_taken_port_each_get_one_line(up, tmp_path):
@@ -139,7 +150,7 @@ def test_stores_that_are_given_are_not_started(up, tmp_path):
         second.process.send_signal(signal.SIGINT)
         assert second.process.wait(120) == 0
     assert orphans.marked(second.data) == []
-    assert up.get("/readyz") == 200
+    eventually(lambda: up.get("/readyz") == 200)
 
 
 def test_every_child_comes_back_from_a_kill(up):
@@ -148,14 +159,15 @@ def test_every_child_comes_back_from_a_kill(up):
         process.kill()
     eventually(lambda: up.output.count("restarting it") >= len(CHILDREN))
     eventually(lambda: up.get("/readyz") == 200)
-    assert not any(map(alive, killed))
+    all_end(killed)
     eventually(lambda: len(list(up.data.glob("run/*.pid"))) == len(CHILDREN))
 
 
 def test_a_start_after_a_kill_recovers_and_a_stop_leaves_nothing(up):
     """Last, because it ends the shared instance."""
     left = orphans.marked(up.data)
-    [undertaker] = set(psutil.Process(up.process.pid).children()) - set(left)
+    children = psutil.Process(up.process.pid).children()
+    [undertaker] = [child for child in children if orphans.__name__ in child.cmdline()]
     undertaker.kill()
     up.process.kill()
     up.process.wait()
@@ -167,4 +179,4 @@ def test_a_start_after_a_kill_recovers_and_a_stop_leaves_nothing(up):
         assert again.get(f"/v1/domains/{demo.DOMAIN}", token_of(up)) == 200
         processes = psutil.Process(again.process.pid).children(recursive=True)
     assert again.process.returncode == 0
-    assert not any(map(alive, processes))
+    all_end(processes)

@@ -21,8 +21,15 @@ def sign_in(context, token):
     assert response.status == 303, response.text()
 
 
+def follow(control, key=None):
+    """Clicks it, or presses a key on it, and waits for the next page with its scripts."""
+    with control.page.expect_event("load"):
+        control.press(key) if key else control.click()
+
+
 def assert_accessible(page):
     """No serious or critical finding by axe, and nothing that makes the page scroll sideways."""
+    page.wait_for_load_state()
     found = Axe().run(page).response["violations"]
     serious = [
         (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])

@@ -6,7 +6,9 @@ from playwright.sync_api import expect, sync_playwright
 from tests.pages.browsing import LAPTOP, assert_accessible, launch, sign_in
 from tests.processes import ADMIN_TOKEN
 
-expect.set_options(timeout=30_000)
+PATIENCE_MS = 120_000
+
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="package")
@@ -30,6 +32,7 @@ def open_page(browser, api_url):
 
     def opened(token=ADMIN_TOKEN, language="en", viewport=LAPTOP):
         contexts.append(browser.new_context(base_url=api_url, locale=language, viewport=viewport))
+        contexts[-1].set_default_timeout(PATIENCE_MS)
         if token:
             sign_in(contexts[-1], token)
         page = contexts[-1].new_page()

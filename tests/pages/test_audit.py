@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.client import ok, rule
-from tests.pages.browsing import NARROW
+from tests.pages.browsing import NARROW, follow
 
 MARKUP = "<img src=x>案1"
 
@@ -24,11 +24,11 @@ def test_an_auditor_goes_from_a_revision_to_the_case_that_it_changed(
     with page.expect_download() as download:
         page.get_by_role("link", name="Export CSV").click()
     assert "更正免赔额" in download.value.path().read_text(encoding="utf-8-sig")
-    page.get_by_role("link", name="更正免赔额").click()
+    follow(page.get_by_role("link", name="更正免赔额"))
     expect(page.get_by_role("row", name="Corrected")).to_contain_text("From 1 January 2020")
     accessible(page)
-    page.get_by_role("link", name="Past cases affected").click()
-    page.get_by_role("link", name=MARKUP).click()
+    follow(page.get_by_role("link", name="Past cases affected"))
+    follow(page.get_by_role("link", name=MARKUP))
     expect(page.locator(".fragment .gone")).to_contain_text("1万元")
     expect(page.locator(".fragment .new")).to_contain_text("5000元")
     expect(page.locator("#differences ins")).to_have_text("5000")
@@ -40,7 +40,7 @@ def test_a_case_is_found_by_a_pasted_number_on_a_phone(corrected, open_page, acc
     page = open_page(language="zh", viewport=NARROW)
     page.goto(f"/app/{corrected.name}/audit/cases")
     page.get_by_label("案件号").fill(f"{MARKUP} ")
-    page.keyboard.press("Enter")
+    follow(page.get_by_label("案件号"), "Enter")
     expect(page.get_by_label("案件号")).to_have_value(MARKUP)
     expect(page.get_by_role("link", name=MARKUP)).to_be_visible()
     accessible(page)

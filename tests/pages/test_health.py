@@ -6,7 +6,7 @@ from api.pages.health.charts import BOTTOM, RIGHT, TOP, chart
 from api.pages.shell.language import catalogue
 from ingestion.health.measures import MEASURES
 from tests.client import ok, rule
-from tests.pages.browsing import NARROW
+from tests.pages.browsing import NARROW, follow
 from tests.processes import free_port
 
 
@@ -14,17 +14,17 @@ def test_an_admin_sets_a_floor_and_sees_it_crossed(domain, page, open_page, acce
     domain.commit(rules=[rule("a"), rule("b", scope=[{"region": {"in": ["CN-BJ"]}}])])
     domain.context(scope={"region": "上海"})
     page.goto(f"/app/{domain.name}/health")
-    page.get_by_role("button", name="Measure now").click()
+    follow(page.get_by_role("button", name="Measure now"))
     expect(page.locator(".measure").first).to_be_visible()
-    page.get_by_role("link", name="Thresholds and webhook").click()
+    follow(page.get_by_role("link", name="Thresholds and webhook"))
     page.get_by_label("that requests reached").fill("60")
-    page.get_by_role("button", name="Save thresholds").click()
+    follow(page.get_by_role("button", name="Save thresholds"))
     expect(page.locator(".measure.crossed")).to_contain_text("50%")
     assert ok(domain.get("/health"))["thresholds"]["reach"] == 0.6
     accessible(page)
 
-    page.get_by_role("link", name="Weekly reports").click()
-    page.get_by_role("button", name="Make a report now").click()
+    follow(page.get_by_role("link", name="Weekly reports"))
+    follow(page.get_by_role("button", name="Make a report now"))
     expect(page.get_by_role("row", name="requests reached")).to_contain_text("Floor 60%")
     accessible(page)
 
@@ -44,7 +44,7 @@ def test_the_webhook_s_secret_is_shown_once(domain, page, accessible):
     page.goto(f"/app/{domain.name}/health/alerts")
     assert "whsec_" not in page.content()
     page.on("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Remove").click()
+    follow(page.get_by_role("button", name="Remove"))
     expect(page.get_by_role("status")).to_contain_text("removed")
     assert domain.get("/health/webhook").status_code == 404
 

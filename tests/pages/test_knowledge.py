@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.client import Client, ok, rule
-from tests.pages.browsing import NARROW
+from tests.pages.browsing import NARROW, follow
 
 ODD = "保监发〔2020〕1号/第 3 条?#"
 MARKUP = "<img src=x> 电池起火免赔额下调"
@@ -41,10 +41,10 @@ def drafted(page, domain):
 def test_a_search_leads_to_a_rule_with_300_overrides(page, stocked, accessible):
     page.goto(f"/app/{stocked.name}/rules")
     page.get_by_label("Words, an article or an id").fill("免赔额")
-    page.keyboard.press("Enter")
+    follow(page.get_by_label("Words, an article or an id"), "Enter")
     expect(page.locator("mark")).to_have_text("免赔额")
     accessible(page)
-    page.get_by_role("link", name=ODD).click()
+    follow(page.get_by_role("link", name=ODD))
     expect(page.locator(".wording")).to_have_text(MARKUP)
     expect(page.locator(".picture a")).to_have_count(4)
     expect(page.locator(".picture")).to_contain_text("297 more")
@@ -61,7 +61,7 @@ def test_correcting_the_text_leaves_every_other_term_as_it_was(page, domain, acc
     terms = MEMBER | {"scope": INTRICATE, "pinned": True, "source": {"article": "第一条"}}
     domain.commit(instruments=[ACT], rules=[terms])
     page.goto(f"/app/{domain.name}/rules/act-1")
-    page.get_by_role("link", name="Correct").click()
+    follow(page.get_by_role("link", name="Correct"))
     page.get_by_label("Text").fill("新的时限")
     accessible(page)
     draft = drafted(page, domain)
@@ -119,16 +119,15 @@ def test_an_admin_makes_a_domain_and_extends_it(page, api, accessible):
     page.goto("/app/-/admin")
     page.locator("[name=name]").fill(name)
     page.get_by_label("Time zone").fill("Europe/London")
-    page.get_by_role("button", name="Make the domain").click()
+    follow(page.get_by_role("button", name="Make the domain"))
     expect(page.get_by_role("heading", name=name)).to_be_visible()
     page.locator("[name=name]").fill("product")
-    page.get_by_role("button", name="Add the dimension").click()
+    follow(page.get_by_role("button", name="Add the dimension"))
     expect(page.get_by_role("heading", name="Values of product")).to_be_visible()
     for values, parent in (("motor，Motor", ""), ("ev\tEV, new\n\nvan", "Motor"), ("ev, 电车", "")):
         page.locator("[name=values]").fill(values)
         page.locator("[name=parent]").fill(parent)
-        with page.expect_navigation():
-            page.get_by_role("button", name="Save the values").press("Enter")
+        follow(page.get_by_role("button", name="Save the values"), "Enter")
     accessible(page)
     assert ok(api.get(f"/v1/domains/{name}"))["dimensions"]["product"]["values"] == [
         {"code": "motor", "aliases": ["Motor"]},
@@ -153,7 +152,7 @@ def test_a_key_is_shown_once_and_a_person_is_added(open_page, domain, api_url, a
         assert ok(agent.get("/v1/me"))["domains"] == [domain.name]
         page.reload()
         assert token not in page.content()
-        page.get_by_role("row", name="claims bot").get_by_role("button").click()
+        follow(page.get_by_role("row", name="claims bot").get_by_role("button"))
         expect(page.get_by_role("row", name="claims bot")).to_contain_text("Revoked")
         assert agent.get("/v1/me").status_code == 401
 
@@ -161,10 +160,10 @@ def test_a_key_is_shown_once_and_a_person_is_added(open_page, domain, api_url, a
     for name, value in (("name", "Editor 1"), ("login", domain.name), ("password", "x" * 12)):
         page.locator(f"[name={name}]").fill(value)
     page.get_by_label(domain.name).check()
-    page.get_by_role("button", name="Add the person").click()
-    page.get_by_role("link", name="Editor 1").click()
+    follow(page.get_by_role("button", name="Add the person"))
+    follow(page.get_by_role("link", name="Editor 1"))
     page.get_by_label("Also approves").check()
-    page.get_by_role("button", name="Save").click()
+    follow(page.get_by_role("button", name="Save"))
     expect(page.get_by_role("row", name="Editor 1")).to_contain_text("Reviewer")
 
 

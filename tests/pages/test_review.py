@@ -3,7 +3,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.client import ok, rule
-from tests.pages.browsing import NARROW
+from tests.pages.browsing import NARROW, follow
 from tests.pages.regulations import NEW, OLD, drafted
 
 GUANGDONG = [{"region": {"in": ["CN-GD"], "not_in": ["440300"]}}]
@@ -16,15 +16,13 @@ def visit(page, domain, draft, query=""):
 
 
 def press(page, name):
-    with page.expect_event("load"):
-        page.get_by_role("button", name=name, exact=True).click()
+    follow(page.get_by_role("button", name=name, exact=True))
 
 
 def approve_by_keyboard(page):
     for tick in page.get_by_role("checkbox", name="Confirm").all():
         tick.press("Space")
-    with page.expect_event("load"):
-        page.get_by_role("button", name="Approve").press("Enter")
+    follow(page.get_by_role("button", name="Approve"), "Enter")
 
 
 def test_files_are_uploaded_cancelled_and_retried(page, domain, accessible, request):
@@ -35,11 +33,11 @@ def test_files_are_uploaded_cancelled_and_retried(page, domain, accessible, requ
     expect(page.locator("[aria-current=step]")).to_have_text(["Waiting", "Waiting"])
     accessible(page)
     row = page.get_by_role("row").filter(has_text="<b>.txt")
-    row.get_by_role("button", name="Cancel").click()
+    follow(row.get_by_role("button", name="Cancel"))
     expect(row).to_contain_text("cancelled by admin")
-    row.get_by_role("button", name="Retry").click()
+    follow(row.get_by_role("button", name="Retry"))
     request.getfixturevalue("worker")
-    expect(page.get_by_role("link", name="广东省车险理赔办法")).to_be_visible(timeout=120_000)
+    expect(page.get_by_role("link", name="广东省车险理赔办法")).to_be_visible()
     expect(page.get_by_role("row").filter(has_text="bad.pdf")).to_contain_text("corrupt")
 
 
@@ -57,15 +55,14 @@ def test_a_new_version_is_compared_edited_and_approved(open_page, domain, worker
     expect(page.locator("mark").first).to_contain_text("2024年3月1日")
     accessible(page)
 
-    visit(page, domain, draft, "?tab=conflicts").get_by_role("link", name="Compare by").click()
+    follow(visit(page, domain, draft, "?tab=conflicts").get_by_role("link", name="Compare by"))
     expect(page.locator(".chip")).to_contain_text(
         ["Changed 2", "Added 1", "Removed 1", "Same words 2"]
     )
     expect(page.locator("ins").first).to_have_text("五")
 
-    visit(page, domain, draft).locator(".articles > li", has_text="全额赔付").get_by_role(
-        "link"
-    ).click()
+    article = visit(page, domain, draft).locator(".articles > li", has_text="全额赔付")
+    follow(article.get_by_role("link"))
     accessible(page)
     page.get_by_label("Reason").fill("Legal has not signed it off")
     press(page, "Hold back")

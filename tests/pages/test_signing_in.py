@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.client import ok, rule
+from tests.pages.browsing import follow
 
 PASSWORD = "a long enough password"
 
@@ -34,16 +35,16 @@ def test_a_person_signs_in_changes_password_and_signs_out(open_page, person, web
     accessible(page)
     page.get_by_label("User name").fill(person["login"].upper())
     page.get_by_label("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    follow(page.get_by_label("Password"), "Enter")
     page.get_by_label("Current password").fill(PASSWORD)
     for name in ("new", "again"):
         page.locator(f"[name={name}]").fill("another long password")
-    page.keyboard.press("Enter")
+    follow(page.locator("[name=again]"), "Enter")
     expect(page.get_by_role("status")).to_contain_text("password is changed")
     assert web.get("/-/account").status_code == 303
     assert sign_in(web, person).status_code == 401
-    page.get_by_role("link", name="中文").click()
-    page.get_by_role("button", name="退出").click()
+    follow(page.get_by_role("link", name="中文"))
+    follow(page.get_by_role("button", name="退出"))
     expect(page.get_by_role("heading", name="登录")).to_be_visible()
 
 
