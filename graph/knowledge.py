@@ -21,7 +21,7 @@ from rules.domain import Domain
 from rules.errors import Invalid, NotFound, Unavailable
 from rules.explanation import Explanation, explain
 from rules.model import Rule
-from rules.moments import span
+from rules.moments import span, ticks
 
 _STALE_AFTER_SECONDS = 5
 _REVISION_WAIT_SECONDS = 2
@@ -138,5 +138,8 @@ def _can_answer(head: Head, request: ContextRequest) -> bool:
 
 def cases_asked(domain: Domain, request: ContextRequest) -> tuple[str, Cases]:
     """The request's time, spelt out if it meant now, and its cases."""
-    context_time = request.context_time or datetime.now(domain.zone).isoformat()
-    return context_time, cases_of(domain, request.context_scope, span(context_time, domain.zone))
+    if given := request.context_time:
+        return given, cases_of(domain, request.context_scope, span(given, domain.zone))
+    now = datetime.now(domain.zone)
+    tick = ticks(now)
+    return now.isoformat(), cases_of(domain, request.context_scope, (tick, tick + 1))

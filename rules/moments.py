@@ -22,6 +22,7 @@ _MONTHS = (
     *("august", "september", "october", "november", "december"),
 )
 _CLOCK = r"(?:(?:T|,? +|(?<=[日号]))(?P<clock>\d{1,2}:\d\d.*))?"
+_ISO = re.compile(r"[1-8]\d{3}-\d\d-\d\dT\d\d:\d\d[\d:.+Z-]{0,30}", re.ASCII)
 _SPELLINGS = [
     re.compile(day + _CLOCK, re.IGNORECASE | re.ASCII)
     for day in (
@@ -36,6 +37,11 @@ _SPELLINGS = [
 
 def read_moment(text: str) -> date | datetime:
     """A bare date stays a date, and a time with no offset stays naive."""
+    if _ISO.fullmatch(text):  # Programs write it so, and seldom the same instant twice.
+        try:
+            return datetime.fromisoformat(text)
+        except ValueError as error:
+            raise Invalid(f"{text!r} is not a date: {error}") from None
     plain = unicodedata.normalize("NFKC", text[:80]).strip()
     match = next(filter(None, (spelling.fullmatch(plain) for spelling in _SPELLINGS)), None)
     if match is None or len(text) > 80:
@@ -60,7 +66,7 @@ def _moment(year: int, month: str, day: int, clock: str | None) -> date | dateti
     if clock is None:
         return whole_day
     hour, rest = clock.upper().split(":", 1)
-    return datetime.combine(whole_day, time.fromisoformat(f"{hour:0>2}:{rest}"))
+    return datetime.fromisoformat(f"{whole_day}T{hour:0>2}:{rest}")
 
 
 @lru_cache(maxsize=4096)
