@@ -55,13 +55,14 @@ def _memories(count: int) -> Iterator[Item]:
 
 
 def _timed(api: Server, ask: Callable[[], object], prepare: Callable[[], object], n: int) -> Record:
-    seconds, cpu = [], sum(api.process.cpu_times()[:2])
+    seconds, cpu = [], 0.0
     for _ in range(n):
         prepare()
+        cpu -= sum(api.process.cpu_times()[:2])
         started = time.perf_counter()
         ask()
         seconds.append(time.perf_counter() - started)
-    cpu = sum(api.process.cpu_times()[:2]) - cpu
+        cpu += sum(api.process.cpu_times()[:2])
     p50, p95 = (round(1000 * float(value), 2) for value in np.percentile(seconds, (50, 95)))
     return {"p50_ms": p50, "p95_ms": p95, "api_cpu_ms": round(1000 * cpu / n, 2)}
 

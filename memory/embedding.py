@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _BREADTH = 100
 _ENOUGH = 10
 _BATCH = 32
 _LAST = "\U0010ffff"
+_loading = Lock()
 
 
 class Embedder:
@@ -46,10 +48,17 @@ class Embedder:
         return vector
 
 
-@cache
 def configured_embedder(name: str | None) -> Embedder | None:
+    if not name:
+        return None
+    with _loading:  # Or each waiting request would load a copy of its own.
+        return _loaded(name)
+
+
+@cache
+def _loaded(name: str) -> Embedder:
     try:
-        return Embedder(name) if name else None
+        return Embedder(name)
     except ImportError as error:
         raise Unavailable("INFORCE_EMBEDDING_MODEL needs the extra `embeddings`") from error
     except Exception as error:  # The three libraries share no class of error.

@@ -8,7 +8,7 @@ from itertools import chain
 from graph.ranking.terms import fold, is_chinese, tokens
 from memory.items import ENDED, MAX_TURN, Item
 from memory.language.acts import plain
-from memory.language.values import values
+from memory.language.values import only_value, values
 
 _FILED_BY = 4
 _SHORT = 20
@@ -126,9 +126,8 @@ def _phrases(fact: Item) -> Iterator[str]:
 
 def _gist(fact: Item) -> str | None:
     """Of a value that is one date, time or amount, which can be spelt in other ways."""
-    words = plain(str(fact.value))
-    value = next(values(words), None) if len(words) <= _SHORT else None
-    return value.gist if value and value.end - value.start == len(words) else None
+    value = only_value(plain(str(fact.value)))
+    return value.gist if value else None
 
 
 def _is_telling(phrase: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from dataclasses import replace as amended
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -81,11 +82,13 @@ def roll_back(owner: Owner, session: str, id: str) -> None:
 
 
 def _undo(ledger: Ledger, turn: Item, cause: Item | None) -> None:
-    """What the turn said goes, and what it replaced or took back returns."""
+    """What the turn said goes, with the replies to it. What it replaced or took back returns."""
     at, by = (cause.at, cause.id) if cause else (clock(), None)
     gone = [
         replace(item, state="rolled_back", ended_at=at, ended_by=by, ended_in=turn.session)
-        for item in ledger.items("citing", turn=turn.id)
+        for said in (turn, *_replies(ledger, turn))
+        for item in ledger.items("citing", turn=said.id)
+        if item.trigger != "revised"
     ]
     back = [
         facts.revived(item)
@@ -94,6 +97,13 @@ def _undo(ledger: Ledger, turn: Item, cause: Item | None) -> None:
     ]
     ledger.save(gone + back)
     facts.settle(ledger, gone + back)
+
+
+def _replies(ledger: Ledger, turn: Item) -> list[Item]:
+    if turn.role != "user":
+        return []
+    after = ledger.items("turns_after", session=turn.session, after=turn.at, limit=_LOOKS_BACK)
+    return list(takewhile(lambda later: later.role == "assistant", after))
 
 
 def _is_resent(text: str) -> bool:

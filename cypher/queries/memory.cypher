@@ -106,6 +106,12 @@ WHERE t.domain = $domain AND t.user = $user AND t.session = $session AND t.at < 
 WITH t ORDER BY t.domain DESC, t.user DESC, t.session DESC, t.at DESC LIMIT $limit
 RETURN collect(t.packed) AS items;
 
+// name: turns_after
+MATCH (t:Turn) USING INDEX t:Turn(domain, user, session, at)
+WHERE t.domain = $domain AND t.user = $user AND t.session = $session AND t.at > $after
+WITH t ORDER BY t.domain, t.user, t.session, t.at LIMIT $limit
+RETURN collect(t.packed) AS items;
+
 // name: used
 UNWIND $rows AS row
 MATCH (m:Memory {domain: $domain, user: row[0], id: row[1]}) USING INDEX m:Memory(domain, user, id)

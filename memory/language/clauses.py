@@ -60,7 +60,8 @@ _ban = _either(
     r"(?:.{1,40}: )?(?:please )?(?:(?:i (?:want|need|asked) you|make sure|be sure|promise me"
     r"|i(?:'d| would) (?:prefer|rather|like|appreciate))(?: that| it| if| you| to)* )?"
     r"(?:do not|don'?t|never|not to|(?<=you )(?:not|didn'?t|did not))(?: ever)? (?P<it>.+)",
-    r"(?:you (?:must|should|may)(?: not| never|n'?t)|you(?:'re| are) (?:not|never)(?: allowed)? to"
+    r"(?:(?:you|we) (?:must|should|may)(?: not| never|n'?t)(?: ever)?"
+    r"|you(?:'re| are) (?:not|never)(?: allowed)? to"
     r"|(?:under no circumstances|on no account|at no (?:point|time))"
     r"(?: (?:should|must|can|may|are|do) you(?: to)?)?) (?P<it>.+)",
     r"(?:(?:stop|quit) (?=\w+ing\b)|avoid |no more |(?:i|we) (?:don'?t|do not|never) want"

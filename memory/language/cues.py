@@ -4,7 +4,7 @@ import re
 
 REPLACING = re.compile(
     r"\b(?:instead|(?:switch|swap)\w*|(?:chang|replac)(?:e|ed|ing)|tak(?:es|ing) over|is now"
-    r"|are now|after all|second thoughts?)\b|[改换]|接手|还是.+吧",
+    r"|are now|after all|second thoughts?)\b|[改换]|接手|以后|还是.+吧",
     re.IGNORECASE,
 )
 CHANGING = re.compile(
@@ -25,7 +25,9 @@ ADDING = re.compile(
     re.IGNORECASE,
 )
 UNSAID = re.compile(
-    r"[?吗呢]\W*$|^\W*(?:what )?(?:if|suppose|imagine)\b|如果|假如|假设|要是", re.IGNORECASE
+    r"^(?!\W*(?:(?:could|can|shall) (?!you tell)|(?:how|what) about|能不能|可不可以|能否))"
+    r".*[?吗呢]\W*$|^\W*(?:what )?(?:if|suppose|imagine)\b|如果|假如|假设|要是",
+    re.IGNORECASE,
 )
 DROPPED = re.compile(
     r"\b(?:instead of|rather than|in place of|no longer|gone off|given up(?: on)?|scrap|ditch) (.+)"
@@ -47,7 +49,7 @@ FAILED = re.compile(
 # In "the rent is 900" the figure is a value. In "check order 900" it is a name.
 STATING = re.compile(
     r"(?:\b(?:is|are|be|costs?|weighs?|starts?|ends?|closes|opens|leaves|arrives|comes to)"
-    r"(?: due)?(?: on| at| about| around)? |[是为] ?|定[在到])$",
+    r"(?: due)?(?: on| at| about| around)? |[是为到成号] ?|定在)$",
     re.IGNORECASE,
 )
 LEAVING = re.compile(r"(?:\b(?:not|from|instead of|than)(?: \w+)? |不是|从)$", re.IGNORECASE)

@@ -7,6 +7,7 @@ stands beside the first only where the wording shows that it is about something 
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from memory.items import Item
@@ -16,6 +17,7 @@ from memory.language.topics import Clause, clauses, keys_of
 from memory.language.values import Value
 
 _NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]+")
+_MOST_COMPARED = 60
 _JUST_SAID = 3
 """A value with no subject answers one of this many turns."""
 
@@ -68,7 +70,8 @@ def replaced(new: Mention, olds: list[Turn], ended_by: EndedBy) -> Mention | Non
     """`olds` are newest first."""
     if cues.ADDING.search(new.clause.text) or new.is_left_behind:
         return None
-    like = [old for turn in olds for old in turn.mentions if old.value.is_like(new.value)]
+    alike = (old for turn in olds for old in turn.mentions if old.value.is_like(new.value))
+    like = list(islice(alike, _MOST_COMPARED))
     if new.value.kind != "number":
         like = [old for old in like if old.value.kind == new.value.kind] or like
     old = _meant(new, like, olds) if like else None

@@ -13,7 +13,7 @@ from memory.language.restating import EndedBy, Turn, replaced
 from memory.language.topics import Clause, clauses, keys_of
 from memory.language.values import values
 
-_MOST_CLAUSES = 20
+_MOST_CLAUSES = 12
 
 
 class Revision(NamedTuple):
@@ -81,5 +81,5 @@ def _displaced(clause: Clause, olds: list[Turn]) -> list[Revision]:
     if not alike:
         return []
     _, old, each = max(alike, key=lambda found: found[0])
-    rest = each.runs(keys, among=False)
-    return [Revision(old.item, rest[0])] if len(rest) == 1 else []
+    # Of "the stand's colour is orange", the old choice is what follows the subject.
+    return [Revision(old.item, run) for run in each.runs(keys, among=False)[-1:]]

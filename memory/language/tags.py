@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from functools import lru_cache
 
 from graph.ranking.terms import fold
 
@@ -117,6 +118,7 @@ def gist_of(value: str) -> str:
     return re.sub(r"[\s,。!]|\.$", "", text)
 
 
+@lru_cache(maxsize=4096)
 def number(spelling: str) -> Decimal | None:
     if spelling[0].isdigit():
         return Decimal(spelling.replace(",", ""))

@@ -4,14 +4,16 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
 from graph.ranking.terms import fold, tokens
 from memory.language.acts import plain
 from memory.language.values import Value, values
 
-_READ = 2_000
+_READ = 1_000
+_MOST = 40
+"""Clauses, and values. A turn with more is a paste."""
 _SENTENCE = re.compile(r"(?:[^。!?;\n.]|\.(?=\S))+[!?]?")
 _CLAUSE_END = re.compile(r",(?!\d{3}(?!\d))|:(?!\d)| [-–—] | (?:and|but|so|because) ", re.I)
 _UNIT = re.compile(r"[\u4e00-\u9fff]|[a-z]+(?:'[a-z]+)?", re.IGNORECASE)
@@ -22,6 +24,7 @@ _LIGHT = re.compile(
     r"|get|got|go|goes|going|went|gone|c[oa]me|comes|make|made|take|put|say|said|think|thinking"
     r"|want|wants|like|need|needs|please|just|only|now|then|about|around|roughly|up|down|more"
     r"|sorry|actually|instead|rather|really|after|all|every|each|again|ok|okay|oh|oops|well|typo|wait|new"
+    r"|current|latest|correct|real|actual|final|revised"
     r"|(?:chang|updat|rais|reduc|increas)(?:e|es|ed|ing)|(?:switch|push|shift|lower)\w*|back"
 )
 _PREDICATE = re.compile(
@@ -30,6 +33,7 @@ _PREDICATE = re.compile(
     re.IGNORECASE,
 )
 _JOINED = re.compile(r" ?|的|'s ")
+_OPENS_NOUN = re.compile(r"(?:^\s*|\b(?:the|an?|my|our|his|her|their|for|of) )$", re.IGNORECASE)
 _IS = re.compile(r" (?:is|are|was|will|costs?|starts?)\b")
 _LEADS_TO = re.compile(r"\w{1,3}[到成至]|[能可会需]")
 _PARTICLES = "的了吧啊呀呢吗我你您他她们这那就也都是"
@@ -77,9 +81,14 @@ class Clause:
         for one, other in pairwise(self.units):
             is_known = bool(one.keys & keys), bool(other.keys & keys)
             is_joined = _JOINED.fullmatch(self.whole, one.end, other.start)
-            if is_joined and is_known[0] != is_known[1] and (is_known[1] or self._is_noun(other)):
+            is_mixed = is_joined and is_known[0] != is_known[1]
+            if is_mixed and (self._is_modifier(one) if is_known[1] else self._is_noun(other)):
                 return True
         return False
+
+    def _is_modifier(self, unit: Unit) -> bool:
+        """As "return" is in "the return flight", and "puts" is not in "that puts lunch at 1pm"."""
+        return unit.weight < 1 or bool(_OPENS_NOUN.search(self.whole[self.start : unit.start]))
 
     def _is_noun(self, unit: Unit) -> bool:
         """In English it stands before a verb. In Chinese it doesn't lead on, as 缩短到 does."""
@@ -101,19 +110,22 @@ def keys_of(clauses: Iterable[Clause]) -> frozenset[object]:
 
 def clauses(turn: str) -> list[Clause]:
     whole = plain(turn[:_READ])
-    every, found = list(values(whole)), []
-    for sentence in _SENTENCE.finditer(whole):
-        ends = [end.span() for end in _CLAUSE_END.finditer(whole, *sentence.span())]
-        bounds = [sentence.start(), *(at for span in ends for at in span), sentence.end()]
-        for start, end in zip(bounds[::2], bounds[1::2], strict=True):
-            own = [value for value in every if start <= value.start < end]
-            units = [
-                unit
-                for unit in _units(whole, start, end)
-                if not any(value.start <= unit.start < value.end for value in own)
-            ]
-            found.append(Clause(whole, start, end, sentence[0], own, units))
+    every, found = list(islice(values(whole), _MOST)), []
+    for start, end, sentence in islice(_spans(whole), _MOST):
+        own = [value for value in every if start <= value.start < end]
+        taken = {at for value in own for at in range(value.start, value.end)}
+        units = (unit for unit in _units(whole, start, end) if unit.start not in taken)
+        found.append(Clause(whole, start, end, sentence, own, list(islice(units, _MOST))))
     return found
+
+
+def _spans(text: str) -> Iterator[tuple[int, int, str]]:
+    for sentence in _SENTENCE.finditer(text):
+        start = sentence.start()
+        for end in _CLAUSE_END.finditer(text, *sentence.span()):
+            yield start, end.start(), sentence[0]
+            start = end.end()
+        yield start, sentence.end(), sentence[0]
 
 
 def _units(text: str, start: int, end: int) -> Iterator[Unit]:

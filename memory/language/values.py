@@ -17,7 +17,7 @@ _MONTH = (
 _FEW = r"(?:\d{1,2}|[一二两三四五六七八九十]{1,3})"
 _CLASSIFIER = "[人位名件台套张辆间桌晚次份箱瓶本层楼号岁周年页条家门节课吨米度寸斤]|居室|平"
 _VALUE = re.compile(
-    r"(?<![a-z\d])(?:"
+    r"(?=[\da-z$¥€£+一二两三四五六七八九十上下中早晚凌周星礼])(?<![a-z\d])(?:"
     r"(?P<email>[a-z\d][a-z\d_.+-]{0,63}@[a-z\d-]{1,63}(?:\.[a-z\d-]{1,63}){1,5})"
     rf"|(?P<date>\d{{4}}-\d\d-\d\d|\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}(?![a-z])"
     rf"|{_MONTH} (?:the )?\d\d?(?:st|nd|rd|th)?(?![a-z\d:])|{_FEW}月{_FEW}[日号]?"
@@ -28,7 +28,7 @@ _VALUE = re.compile(
     r"|(?P<phone>\+?\d(?:[ -]?\d){8,14}(?!\d))"
     r"|(?P<code>[a-z]{1,8}-?\d{2}[a-z\d-]{0,20}|\d{1,3}(?-i:[A-F])\b)"
     rf"|(?P<word>(?:{'|'.join(_WORDS)})\b)"
-    r"|(?P<amount>[$¥€£]?\d|[一二两三四五六七八九十]))",
+    r"|(?P<amount>[$¥€£]?\d|[二两三四五六七八九十]|一(?=[百千万个小分秒天元块居])))",
     re.IGNORECASE,
 )
 _MEASURE = re.compile(MEASURE.pattern, re.IGNORECASE)
@@ -64,6 +64,12 @@ def values(text: str) -> Iterator[Value]:
         elif value := _amount(text, match):
             at = value.end
             yield value
+
+
+def only_value(text: str) -> Value | None:
+    """The value, if that is all that the text is."""
+    value = next(values(text), None) if _VALUE.match(text) else None
+    return value if value and (value.start, value.end) == (0, len(text)) else None
 
 
 def _amount(text: str, match: re.Match[str]) -> Value | None:

@@ -131,3 +131,12 @@ def test_references_resolve_against_events(user):
     assert "950" in user.items(query="last week's quote", memory_items=1)[0]
     assert "slate" in user.items(query="what I confirmed five minutes ago", memory_items=1)[0]
     assert "Tuesday" in user.items(query="我40分钟前确认的", memory_items=1)[0]
+
+
+def test_the_reply_to_a_turn_is_rolled_back_with_it(user):
+    user.say("Find me a ferry")
+    user.say("There is one from Hull.", role="assistant")
+    user.say("Take the cabin with a porthole")
+    user.say("The porthole cabin is yours.", role="assistant")
+    user.say("Scratch that")
+    assert "porthole" not in (block := user.block(session="s1")) and "Hull" in block
