@@ -17,6 +17,7 @@ _FORM_OVERHEAD = 1 << 16
 MAX_ITEMS = 100_000
 MAX_DRAFT_ITEMS = 400_000
 _MOST_MISTAKES = 10_000
+_NOT_MARKS = bytes(byte for byte in range(256) if byte not in b'"[{,')
 _DRAFT_OR_DOMAIN = re.compile(r"/v1/domains/[^/]+(/drafts(/[^/]+)?)?")
 _TAKES_FILES = re.compile(r"/app/.*|/v1/domains/[^/]+/(documents|users/.+/import)")
 
@@ -46,7 +47,8 @@ class ItemCount:
     def add(self, chunk: bytes) -> int:
         text = (self._open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
         self._open_escape = b"\\" if text.endswith(b"\\") else b""
-        pieces = text.split(b'"')
+        # This runs on the event loop, so first drop the quotes that have no mark between them.
+        pieces = text.translate(None, _NOT_MARKS).replace(b'""', b"").split(b'"')
         # In UTF-16, which has zero bytes, a quote's byte may be half of another letter.
         outside = chunk if b"\0" in chunk else b"".join(pieces[self._in_string :: 2])
         self._in_string ^= len(pieces) % 2 == 0

@@ -6,7 +6,6 @@ A new one imports this module before it gives way, so the imports here must stay
 import asyncio
 import multiprocessing
 import os
-import signal
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import suppress
@@ -15,6 +14,7 @@ from threading import Thread
 from typing import TypeVar
 
 from rules.errors import Unavailable
+from workers.priority import give_way
 
 T = TypeVar("T")
 
@@ -55,8 +55,8 @@ class Sidelines:
 
 
 def _step_aside(nice: int) -> None:
-    os.nice(nice)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends this.
+    os.setsid()  # Or its time would count against the parent's session, and Ctrl-C reach it.
+    give_way(nice)
     Thread(target=_exit_with, args=[multiprocessing.parent_process()], daemon=True).start()
 
 
