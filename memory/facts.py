@@ -122,7 +122,9 @@ def _repeated(last: Item, new: Item) -> Item:
 
 def _version(claim: Claim, turn: Item | None) -> Item:
     value = str(claim.value).lower() if isinstance(claim.value, bool) else str(claim.value)
-    if claim.prohibited:
+    if claim.prohibited and isinstance(claim.value, bool):
+        text = claim.key
+    elif claim.prohibited:
         text = claim.text or f"{without_leading_ban(value)} ({claim.key})"
     else:
         text = claim.text or f"{claim.key}: {value}"

@@ -41,6 +41,11 @@ class Recall:
     def owner(self, domain: str, user: str) -> Owner:
         return Owner(self.store(domain), domain, user)
 
+    def warm_up(self) -> None:
+        """Loads the embedding model, which takes seconds. A request will report any failure."""
+        with suppress(Unavailable):
+            configured_embedder(self._settings.embedding_model)
+
     def erase(self, owner: Owner) -> None:
         owner.erase()
         self.shelves.drop(owner)

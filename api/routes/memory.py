@@ -1,5 +1,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from threading import Thread
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, FastAPI, Form, Path, Query, Response, UploadFile
@@ -21,6 +22,7 @@ from workers.queue import enqueue
 @asynccontextmanager
 async def _tending(app: FastAPI) -> AsyncIterator[None]:
     recall = recall_of(app.state.runtime)
+    Thread(target=recall.warm_up, daemon=True).start()
     with repeating(recall.count_uses, 1), repeating(recall.shelves.drop_erased, 5):
         yield
 

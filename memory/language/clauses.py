@@ -47,7 +47,8 @@ _SELF = {
     ),
 }
 _condition = _either(
-    r"i(?:'m| am| have) (?P<it>.{3,40})", r"我(?:有|患有|是|已经)?(?P<it>.{2,12}?)了?"
+    r"i(?:'m| am| have) (?!.* (?:who|with|whose) )(?P<it>.{3,40})",
+    r"我(?:也|还|已经)*(?:有|患有|得了|是|(?=怀孕|.{2}不耐受|糖尿病|癫痫|忌口))(?P<it>.{2,12}?)了?",
 )
 _FIRMLY = "(?:你|您|可|就|千万|绝对|永远|一定|一律|坚决|再也|都|也)*"
 # 不能 more often says what can't be done, so it bans only what an assistant might do.

@@ -15,7 +15,7 @@ CHANGING = re.compile(
     r"|make (?:it|that|do)|let's|only|new"
     r"|ha(?:s|ve) to|no longer|any ?more|rather|in the end|final\w*)\b"
     r"|[挪调推提延涨降压加减增缩升砍宽变][到至成为迟前后整期限]|放宽|只[能好有剩]|[得还]是|现在"
-    r"|最[后终新]|其实|[错新]|不对|算了|临时|重新|下来|[那就].*吧|按.*来",
+    r"|最[后终新]|其实|[错新]|不对|算了|临时|重新|下来|吧$|按.*来",
     re.IGNORECASE,
 )
 ADDING = re.compile(

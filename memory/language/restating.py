@@ -152,7 +152,7 @@ def _is_own_subject(new: Mention, old: Mention) -> bool:
     if new.value.kind in ("email", "phone", "code"):
         return new.is_announced or (new.clause.size < 1 and new.value.kind != "code")
     is_count = new.value.kind.startswith("count") and bool(new.before)
-    is_of_anything = not new.words.isascii() and new.words[-1] not in "人位名室晚"
+    is_of_anything = new.words[-1] in "个件台套张条本份箱瓶次号"
     return is_count and (new.is_announced or (not is_of_anything and new.clause.size <= 1))
 
 

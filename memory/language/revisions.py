@@ -4,6 +4,7 @@ People seldom say "correction". They give another value of the same kind for the
 the old one as dropped, or say that something else takes its place.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from memory.language.topics import Clause, clauses, keys_of
 from memory.language.values import values
 
 _MOST_CLAUSES = 12
+_NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)*")
+"""Other turns repeat a name without the words around it."""
 
 
 class Revision(NamedTuple):
@@ -61,7 +64,7 @@ def _dropped(new: Turn, clause: Clause, olds: list[Turn]) -> Iterator[Revision]:
         runs += [each.words for each in old.mentions if each.value.gist in gists]
         run = max(runs, key=len, default="")
         if run and 2 * len(run) >= len(what.strip()) - 4:
-            yield Revision(old.item, run)
+            yield from (Revision(old.item, words) for words in (run, *_NAME.findall(run)))
             return
 
 

@@ -56,14 +56,18 @@ _OTHERS = re.compile(
     r"(?:(?:my|our|a) (?:best |little |old )?(?:friend|wife|husband|partner|mother"
     r"|mom|mum|father|dad"
     r"|son|daughter|kid|child|children|brother|sister|boss|colleague|coworker|neighbou?r|client"
-    r"|girlfriend|boyfriend|roommate|dog|cat)s?|he|she|they|his|her|their|someone)\b"
+    r"|girlfriend|boyfriend|roommate|flatmate|aunt|uncle|cousin|grand\w+|dog|cat)s?"
+    r"|he|she|they|his|her|their|someone)\b"
     r"|我?们?(?:的|有个|一个|家)?(?:朋友|同事|老板|老婆|老公|妻子|丈夫|爱人|爸|妈|父"
-    r"|母|儿子|女儿|孩子|哥|姐|弟|妹"
+    r"|母|儿子|女儿|孩子|哥|姐|弟|妹|[姑姨舅叔伯爷奶婶嫂侄甥孙]|外[公婆甥]|[公婆]{2}|[表堂]"
+    r"[哥姐弟妹]|亲戚|家人|同学|领导"
     r"|[男女]朋?友|室友|邻居|客户)|[他她]",
     re.IGNORECASE,
 )
 _BANS_FOR_OTHERS = re.compile(r"不要|.{1,6}的.{1,15}(?:不要|不许|不准|不能|不可以|禁止|严禁|别)")
-_REPORTED = re.compile(r"(?<!\bi)(?<!\byou) (?:said|says|wrote|told me)\b|(?<![我你])说(?::|$)")
+_REPORTED = re.compile(
+    r"(?<!\bi)(?<!\byou) (?:said|says|wrote|told me)\b|(?<![我你])说(?::|$|[他她])"
+)
 
 
 class Reading(NamedTuple):

@@ -37,7 +37,9 @@ _OPENS_NOUN = re.compile(r"(?:^\s*|\b(?:the|an?|my|our|his|her|their|for|of) )$"
 _IS = re.compile(r" (?:is|are|was|will|costs?|starts?)\b")
 _LEADS_TO = re.compile(r"\w{1,3}[到成至]|[能可会需]")
 _PARTICLES = "的了吧啊呀呢吗我你您他她们这那就也都是"
-_LIGHT_CHARACTERS = _PARTICLES + "在把给让按得先再很太去来用要到为成和还只好想改换定放有一个不才能"
+_LIGHT_CHARACTERS = (
+    _PARTICLES + "在把给让按得先再很太去来用要到为成和还只好想改换定放有一个不才能样说"
+)
 
 
 class Unit(NamedTuple):

@@ -1,6 +1,7 @@
 """A shelf large enough that its newest rows are ranked apart."""
 
 from memory.items import Item
+from memory.search import terms_of
 from memory.shelf import Shelf
 
 
@@ -21,3 +22,11 @@ def test_a_large_shelf_finds_old_and_new_rows_and_no_ended_ones():
     assert (best("Zanzibar parcel"), best("parcel 12")) == ("parcel for Zanzibar", "parcel 12")
     assert best("parcel 4321") != "parcel 4321"
     assert next(shelf.heaviest_facts(shelf.visible([""]))).text == "parcel 17"
+
+
+def test_stored_terms_are_used_unless_text_is_now_read_another_way():
+    items, shelf = [fact(0, "ferry"), fact(1, "tram")], Shelf(0)
+    (bicycle,) = terms_of([fact(0, "bicycle")])
+    shelf.update(items, [bicycle, b"old!" + bicycle[4:]])
+    assert list(shelf.scores("bicycle") > 0) == [True, False]
+    assert list(shelf.scores("tram") > 0) == [False, True]
