@@ -1,13 +1,17 @@
 """The Celery app. Redis only carries reminders: the state of each job is in Neo4j."""
 
 import pkgutil
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 
 from celery import Celery
 
 from graph.settings import GraphSettings, from_environment
+from graph.store.domains import domain_names, marks
 from graph.store.stores import Stores
+from rules.errors import Unavailable
 from workers import tasks
 from workers.tracking import TrackedTask
 
@@ -41,3 +45,15 @@ def load_tasks() -> None:
 def stores() -> Stores:
     """First called inside a task, so after the fork, which the Neo4j driver can't survive."""
     return Stores(from_environment(GraphSettings))
+
+
+def reachable_domains() -> Iterator[str]:
+    """Without the home store, the domains that have their own still get their periodic work."""
+    try:
+        yield from domain_names(stores())
+    except Unavailable:
+        for name in from_environment(GraphSettings).domain_stores:
+            with suppress(Unavailable):
+                revision, _ = marks(stores().of(name), [name]).get(name, (None, ""))
+                if revision is not None:  # It exists, and is not being imported.
+                    yield name

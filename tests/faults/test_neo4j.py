@@ -2,10 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
 import pytest
+from celery import Celery
 
 from graph.access import FIRST_ADMIN
 from graph.store.domains import lock_head
 from graph.store.stores import Stores
+from ingestion.health.usage import QUERIES as HEALTH
 from ingestion.uploads import Uploads
 from rules.errors import Unavailable
 from tests.client import ok
@@ -13,6 +15,7 @@ from tests.faults.traffic import ASKED, a_code, under_load, undisturbed
 from tests.pipeline.uploading import drafted, send
 from tests.processes import eventually
 
+KEPT = {"reference": "asked in an outage"}
 # An approval writes its rules and then its entry in the log, for which it waits on this lock.
 HOLD_THE_ENTRY = "CREATE (r:Revision {domain: 'far', number: $number}) DELETE r"
 HALF_WRITTEN = """
@@ -67,6 +70,22 @@ def assert_fully_working(domain):
     assert ok(domain.post(f"/drafts/{draft['id']}/reject", {"reason": "a trial"}))
 
 
+def assert_reviewed(up, both, domain):
+    """Asks as the scheduler does once a minute."""
+
+    def latest():
+        return ok(domain.get("/health")).get("latest")
+
+    def is_reviewed():
+        both.of(domain.name).rows(HEALTH["update"], domain=domain.name, state={"due": 0})
+        sender.send_task("health.review", ignore_result=True, expires=1)
+        return latest() != earlier
+
+    earlier = latest()
+    with Celery(broker=up.store_variables()["INFORCE_REDIS_URL"], set_as_current=False) as sender:
+        eventually(is_reviewed)
+
+
 def test_each_domain_is_kept_only_in_its_own_store(both):
     query = "MATCH (n) WHERE n.domain IS NOT NULL RETURN collect(DISTINCT n.domain)"
     assert [sorted(store.value(query)) for store in both.all] == [["near"], ["far", "farther"]]
@@ -75,12 +94,14 @@ def test_each_domain_is_kept_only_in_its_own_store(both):
 def test_a_store_killed_in_mid_approval(second, interrupted, near, far, farther):
     with undisturbed(near), under_load(far, farther), interrupted(second.killed("neo4j")):
         farther.becomes("stale")
-        batch = ok(farther.post("/context/batch", {"requests": [ASKED]}))
+        batch = ok(farther.post("/context/batch", {"requests": [ASKED | KEPT]}))
         assert batch["results"][0]["answer"]["stale"]
         assert send(farther, a_code()).status_code == 503
         assert ok(near.client.get("/v1/domains")) == ["near"]
         assert_fully_working(near)
     assert_fully_working(farther)
+    [kept] = eventually(lambda: ok(farther.get("/audit/requests", params=KEPT))["requests"])
+    assert ok(farther.get(f"/audit/requests/{kept['id']}"))["served"]["stale"]
 
 
 def test_a_store_frozen_in_mid_approval(second, interrupted, near, far, farther):
@@ -118,4 +139,5 @@ def test_with_the_home_store_killed_the_other_domains_work_and_are_swept(up, bot
         assert_fully_working(far)
         unsent = Uploads(both).upload("far", "a.txt", a_code().encode(), FIRST_ADMIN)
         far.assert_one_draft_each([{"id": unsent.id}])
+        assert_reviewed(up, both, far)
     assert_fully_working(near)

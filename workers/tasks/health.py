@@ -6,10 +6,9 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from graph.audit.erasure import expire_marks
-from graph.store.domains import domain_names
 from ingestion.health import delivery, schedule, webhooks
 from llm import configured_model
-from workers.app import app, stores
+from workers.app import app, reachable_domains, stores
 from workers.queue import enqueue
 
 _log = logging.getLogger(__name__)
@@ -30,7 +29,7 @@ def _apart(what: str) -> Iterator[None]:
 
 @app.task(name="health.review")
 def review() -> None:
-    for domain in domain_names(stores()):
+    for domain in reachable_domains():
         with _apart(f"the review of {domain}"):
             schedule.run_due(stores().of(domain), domain, _now(), configured_model())
     for database in stores().all:
