@@ -3,9 +3,11 @@
 import json
 import os
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from graph.settings import GraphSettings
 from graph.store.migrations import migrate
@@ -23,9 +25,15 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever modules earlier tests happened to import.
+patch.object(providers, "_get_local_constants", providers.Constants).start()
+# For the processes that run tests side by side: strategies made from a schema follow sets' order.
+os.environ.setdefault("PYTHONHASHSEED", "0")
 
 # A Neo4j that lives for minutes would spend more on optimising its code than that saves.
 os.environ.setdefault("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
+# A worker that gave way would be starved by the tests that run beside it.
+os.environ["INFORCE_WORKER_NICE"] = "0"
 
 
 @pytest.hookimpl(tryfirst=True)

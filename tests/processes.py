@@ -19,8 +19,8 @@ def clean_environment(variables):
     """Without the developer's own settings, which could lead to real stores or a paid API."""
     ours = ("INFORCE_", "ANTHROPIC_", "PYTHONHASHSEED")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    # A worker that gave way would be starved by the tests that run beside it.
-    return inherited | {"INFORCE_ADMIN_TOKEN": ADMIN_TOKEN, "INFORCE_WORKER_NICE": "0"} | variables
+    inherited["INFORCE_WORKER_NICE"] = os.environ.get("INFORCE_WORKER_NICE", "")  # See conftest.
+    return inherited | {"INFORCE_ADMIN_TOKEN": ADMIN_TOKEN} | variables
 
 
 def run_inforce(variables, *arguments, **options):
