@@ -36,6 +36,7 @@ services:
       NEO4J_server_memory_pagecache_size: ${NEO4J_PAGE_CACHE:-2g}
       NEO4J_server_http_enabled: "false"
       NEO4J_db_lock_acquisition_timeout: 60s
+      NEO4J_db_checkpoint_interval_time: 1m
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
     volumes: ["neo4j:/data"]

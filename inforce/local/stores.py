@@ -98,6 +98,8 @@ def _neo4j_configuration(port: int, settings: LocalSettings) -> list[str]:
         "client.allow_telemetry=false",
         f"server.memory.pagecache.size={settings.neo4j_page_cache // MIB}m",
         f"db.lock.acquisition.timeout={settings.neo4j_lock_timeout}s",
+        # A start after a crash replays all since the last checkpoint: by default, 15 minutes' work.
+        "db.checkpoint.interval.time=1m",
         # Otherwise an empty store takes 516 MB, and old transactions up to 2 GB more.
         "db.tx_log.preallocate=false",
         "db.tx_log.rotation.retention_policy=256M size",
