@@ -216,7 +216,8 @@ def directory_of(database: Database, head: Head) -> Iterator[Directory]:
     forget = Timer(_IDLE_SECONDS, _held.pop, (key, None))
     forget.daemon = True
     with _holding:
-        directory, timer = _held.pop(key, None) or (Directory(database, head), forget)
+        held = _held.pop(key, None)  # It goes back last, as the most recent.
+        directory, timer = held or (Directory(database, head), forget)
         if timer is not forget:
             timer.cancel()
         _held[key] = directory, forget
