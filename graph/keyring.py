@@ -4,6 +4,7 @@ import hmac
 import math
 import time
 from dataclasses import dataclass
+from threading import Lock
 
 from graph.access import FIRST_ADMIN, Principal
 from graph.store.database import Database
@@ -41,6 +42,7 @@ class Keyring:
         self._admin_token = admin_token.encode() if admin_token else None
         self._max_stale = max_stale
         self._known: dict[bytes, _Known] = {}
+        self._refreshing = Lock()
 
     @property
     def has_first_admin(self) -> bool:
@@ -71,8 +73,10 @@ class Keyring:
 
     def refresh(self) -> None:
         try:
-            if tokens := list(self._known):
-                self._check(tokens)
+            # Or a poll that read a key just before its revocation could trust it again afterwards.
+            with self._refreshing:
+                if tokens := list(self._known):
+                    self._check(tokens)
         except Unavailable:
             pass  # Each key stays trusted for as long as stale answers may be served.
 
