@@ -61,7 +61,8 @@ def populate(api, database, name=None):
     ok(domain.post("/health/reports"), 201)
     for city in ("北京", "上海"):
         ok(domain.put("/users/u1/facts/city", {"value": city}))
-    ok(domain.post("/users/u1/sessions/s1/turns", {"role": "user", "text": "电池起火了"}), 202)
+    for text in ("电池起火了，拖车花了300元", "不对，拖车花了360元", "以后不要给我打电话"):
+        ok(domain.post("/users/u1/sessions/s1/turns", {"role": "user", "text": text}), 202)
     return domain
 
 

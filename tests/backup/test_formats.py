@@ -11,6 +11,7 @@ from tests.backup.archives import imported
 from tests.backup.make_fixtures import FORMATS, PASSPHRASE
 from tests.backup.population import decisions, erase
 from tests.client import DomainClient, rule
+from tests.memory.people import Person
 
 
 @pytest.fixture(params=sorted(FORMATS.iterdir()), ids=lambda folder: folder.name)
@@ -24,8 +25,18 @@ def check_in_use(folder, api, database):
     requests, expected = zip(*json.loads((folder / "answers.json").read_bytes()), strict=True)
     assert decisions(domain, requests) == list(expected)
     assert verify(database, domain.name).problems == []
+    check_memory(Person(domain, "u1"))
     domain.commit(rules=[rule("today")])
     assert verify(database, domain.name).problems == []
+
+
+def check_memory(user):
+    cities = [(f["value"], f["state"]) for f in user.facts(history=True) if f["key"] == "city"]
+    assert cities == [("北京", "superseded"), ("上海", "current")]
+    block = user.block(query="电池")
+    assert all(words in block for words in ("不要（do not）：给我打电话", "电池起火", "360元"))
+    assert "北京" not in block and "300" not in block
+    assert user.put("city", "杭州")["version"] == 3 and "city: 杭州" in user.items()
 
 
 def test_an_old_archive_is_restored(folder, stores, api, database):
