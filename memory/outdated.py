@@ -22,6 +22,7 @@ class Outdated:
         self._standing = standing
         self._ended: dict[str, Item] = {}
         self._ids: dict[tuple[int, ...] | str, set[str]] = defaultdict(set)
+        self._has_gists = False
 
     def update(self, fact: Item) -> None:
         if fact.state not in ENDED:
@@ -29,7 +30,9 @@ class Outdated:
             return
         self._ended[fact.id] = fact
         starts = [tuple(tokens(fold(phrase))[:_FILED_BY]) for phrase in _phrases(fact)]
-        for key in filter(None, (*starts, _gist(fact), fact.turn, fact.ended_by)):
+        gist = _gist(fact)
+        self._has_gists |= bool(gist)
+        for key in filter(None, (*starts, gist, fact.turn, fact.ended_by)):
             self._ids[key].add(fact.id)
 
     def cleared(self, item: Item, *, as_of: int | None = None, longest: int = MAX_TURN) -> str:
@@ -79,7 +82,7 @@ class Outdated:
         words = tokens(fold(text))
         shifted = [words[start:] for start in range(_FILED_BY)]
         runs = (zip(*shifted[:length], strict=False) for length in range(1, _FILED_BY + 1))
-        gists = (value.gist for value in values(text))
+        gists = (value.gist for value in values(text)) if self._has_gists else ()
         keys = self._ids.keys() & {turn, *gists, *chain.from_iterable(runs)}
         ids = {id for key in keys for id in self._ids[key]}
         return [self._ended[id] for id in sorted(ids) if id in self._ended]

@@ -15,7 +15,7 @@ from memory.language.topics import Clause, clauses, keys_of
 from memory.language.values import values
 
 _MOST_CLAUSES = 12
-_NAME = re.compile(r"[A-Z][a-z]+(?: [A-Z][a-z]+)*")
+_NAME = re.compile(r"[A-Z][a-z']+(?: [A-Z][a-z']+)*")
 """Other turns repeat a name without the words around it."""
 
 
