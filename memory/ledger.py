@@ -1,5 +1,6 @@
 """One user's memory in Neo4j. Writers wait in line, and each write moves the user's stamp."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,6 +34,8 @@ class Stamp(NamedTuple):
     epoch: str
     """Changes when anything is deleted."""
     changes: int
+    checksum: int
+    """A running sum over every item ever saved."""
 
 
 class News(NamedTuple):
@@ -59,14 +62,25 @@ class Owner:
         with holding(self.database, self.domain, stripe_of(self.user)) as transaction:
             yield Ledger(transaction, self)
 
+    def glimpse(self, known: Stamp | None) -> tuple[Stamp | None, News | None]:
+        """The stamp; and what was written after `known`, if that could be seen whole unlocked."""
+        epoch, changes, checksum = known or (None, 0, 0)
+        if (row := self.unlocked.run("glimpse", epoch=epoch, changes=changes)) is None:
+            return None, None
+        stamp, packed, terms = Stamp(*row[0]), row[1], row[2]
+        adds_up = (checksum + _checksum(packed)) % 2**32 == stamp.checksum
+        if not (packed and adds_up):
+            return stamp, None
+        return stamp, News(stamp, False, list(map(_unpack, packed)), terms)
+
     def news(self, known: Stamp | None) -> News:
         """What was written after `known`, with no write seen in part."""
-        epoch, changes = known or (None, 0)
+        epoch, changes, _ = known or (None, 0, 0)
         row = self.unlocked.run("news", stripe=stripe_of(self.user), epoch=epoch, changes=changes)
         if row is None:
             return News(None, True, [], [])
-        epoch, changes, is_everything, packed, terms = row
-        return News(Stamp(epoch, changes), is_everything, list(map(_unpack, packed)), terms)
+        stamp, is_everything, packed, terms = row
+        return News(Stamp(*stamp), is_everything, list(map(_unpack, packed)), terms)
 
     def erase(self) -> None:
         with self.locked() as ledger:
@@ -99,7 +113,7 @@ class Ledger:
 
     def save(self, items: Iterable[Item]) -> None:
         items = list(items)
-        rows = [
+        rows: list[dict[str, Any]] = [
             {
                 "item": msgspec.structs.asdict(item),
                 "label": _LABELS[item.kind],
@@ -110,7 +124,12 @@ class Ledger:
             for item, terms in zip(items, terms_of(items), strict=True)
         ]
         for start in range(0, len(rows), _BATCH):
-            self.run("save", rows=rows[start : start + _BATCH])
+            batch = rows[start : start + _BATCH]
+            self.run("save", rows=batch, checksum=_checksum(row["packed"] for row in batch))
+
+
+def _checksum(packed: Iterable[bytes]) -> int:
+    return sum(map(zlib.crc32, packed))
 
 
 def wording(text: str) -> str:

@@ -12,6 +12,7 @@ from memory.language.values import only_value, values
 
 _FILED_BY = 4
 _SHORT = 20
+_MOST_REMEMBERED = 64
 _NUMBER = re.compile(r"\d[\d,]{2,}(?:\.\d+)?")
 
 
@@ -23,12 +24,14 @@ class Outdated:
         self._ended: dict[str, Item] = {}
         self._ids: dict[tuple[int, ...] | str, set[str]] = defaultdict(set)
         self._has_gists = False
+        self._suspected: dict[tuple[int, str | None], set[str]] = {}
 
     def update(self, fact: Item) -> None:
         if fact.state not in ENDED:
             self._ended.pop(fact.id, None)
             return
         self._ended[fact.id] = fact
+        self._suspected.clear()
         starts = [tuple(tokens(fold(phrase))[:_FILED_BY]) for phrase in _phrases(fact)]
         gist = _gist(fact)
         self._has_gists |= bool(gist)
@@ -79,13 +82,20 @@ class Outdated:
                 yield fact
 
     def _suspects(self, text: str, turn: str | None) -> list[Item]:
+        """A conversation's requests recall the same few turns, so each is read once."""
+        if (ids := self._suspected.get(key := (hash(text), turn))) is None:
+            if len(self._suspected) >= _MOST_REMEMBERED:
+                self._suspected.clear()
+            ids = self._suspected[key] = self._filed_under(text, turn)
+        return [self._ended[id] for id in sorted(ids) if id in self._ended]
+
+    def _filed_under(self, text: str, turn: str | None) -> set[str]:
         words = tokens(fold(text))
         shifted = [words[start:] for start in range(_FILED_BY)]
         runs = (zip(*shifted[:length], strict=False) for length in range(1, _FILED_BY + 1))
         gists = (value.gist for value in values(text)) if self._has_gists else ()
         keys = self._ids.keys() & {turn, *gists, *chain.from_iterable(runs)}
-        ids = {id for key in keys for id in self._ids[key]}
-        return [self._ended[id] for id in sorted(ids) if id in self._ended]
+        return {id for key in keys for id in self._ids[key]}
 
     def _stands_again(self, fact: Item) -> bool:
         same = (fact.gist, fact.audience)

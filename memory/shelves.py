@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from threading import Lock
 
 from graph.store.database import Database
-from memory.ledger import QUERIES, Owner, Stamp
+from memory.ledger import QUERIES, News, Owner, Stamp
 from memory.settings import MemorySettings
 from memory.shelf import Shelf
 from rules.errors import Unavailable
@@ -34,7 +34,9 @@ class Shelves:
     @contextmanager
     def open(self, owner: Owner) -> Iterator[Shelf]:
         """With every write that had been acknowledged, by any process, when this was called."""
-        stamp = owner.unlocked.stamp()
+        before = self._held.get(owner)
+        known = before.stamp if before else None
+        stamp, news = owner.glimpse(known)
         if stamp is None:
             self.drop(owner)
             yield self._empty()
@@ -44,7 +46,7 @@ class Shelves:
             self._held[owner] = held
         with held.lock:
             if held.stamp != stamp:
-                self._catch_up(owner, held)
+                self._take(held, news if news and held.stamp == known else owner.news(held.stamp))
                 self._count(owner, held)
             yield held.shelf
 
@@ -71,8 +73,7 @@ class Shelves:
     def _empty(self) -> Shelf:
         return Shelf(self._settings.memory_decay_per_hour)
 
-    def _catch_up(self, owner: Owner, held: _Held) -> None:
-        news = owner.news(held.stamp)
+    def _take(self, held: _Held, news: News) -> None:
         held.stamp = None
         if news.is_everything:
             held.shelf = self._empty()

@@ -4,7 +4,7 @@ ON CREATE SET l:Memory
 SET l.stripe = l.stripe;
 
 // name: stamp
-MATCH (u:MemoryUser {domain: $domain, user: $user}) RETURN [u.epoch, u.changes] AS stamp;
+MATCH (u:MemoryUser {domain: $domain, user: $user}) RETURN [u.epoch, u.changes, coalesce(u.checksum, 0)] AS stamp;
 
 // name: epochs
 UNWIND $users AS user
@@ -14,7 +14,7 @@ MATCH (u:MemoryUser {domain: $domain, user: user}) RETURN collect(u.epoch) AS ep
 // `packed` is the whole item again, as one property is read many times faster than twenty.
 MERGE (u:MemoryUser {domain: $domain, user: $user})
 ON CREATE SET u:Memory, u.epoch = randomUUID(), u.changes = 0
-SET u.changes = u.changes + 1
+SET u.changes = u.changes + 1, u.checksum = (coalesce(u.checksum, 0) + $checksum) % 4294967296
 WITH u.changes AS change
 UNWIND $rows AS row
 MERGE (m:Memory {domain: $domain, user: $user, id: row.item.id})
@@ -61,7 +61,20 @@ CALL (since) {
   WHERE m.domain = $domain AND m.user = $user AND m.change > since
   RETURN collect(m.packed) AS items, collect(m.terms) AS terms
 }
-RETURN [u.epoch, u.changes, since = 0, items, terms] AS news;
+RETURN [[u.epoch, u.changes, coalesce(u.checksum, 0)], since = 0, items, terms] AS news;
+
+// name: glimpse
+// The stamp and a few writes since, with no lock. The checksum shows whether they are all there.
+MATCH (u:MemoryUser {domain: $domain, user: $user})
+WITH [u.epoch, u.changes, coalesce(u.checksum, 0)] AS stamp
+CALL (stamp) {
+  WITH stamp WHERE stamp[0] = $epoch AND stamp[1] > $changes
+  MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)
+  WHERE m.domain = $domain AND m.user = $user AND m.change > $changes
+  WITH m LIMIT 200
+  RETURN collect(m.packed) AS items, collect(m.terms) AS terms
+}
+RETURN [stamp, items, terms] AS glimpse;
 
 // name: recent
 MATCH (m:Memory) USING INDEX m:Memory(domain, user, change)

@@ -3,6 +3,7 @@
 import pytest
 
 from memory.items import DAY, clock
+from memory.ledger import Owner
 from memory.pruning import prune
 from memory.settings import MemorySettings
 from tests.client import ok
@@ -84,3 +85,14 @@ def test_an_export_by_entity(user, domain):
     sealed = domain.post("/users/ada/export", {"passphrase": PASSPHRASE, "entity": "王工"}).content
     ok(domain.post("/users/bob/import", files={"file": sealed}, data={"passphrase": PASSPHRASE}))
     assert Person(domain, "bob").items() == ["给老王的周报用表格"]
+
+
+def test_writes_are_taken_without_the_lock_only_if_all_are_there(user, domain, database):
+    owner = Owner(database, domain.name, user.name)
+    user.put("city", "Leeds")
+    known = owner.unlocked.stamp()
+    user.put("city", "Lima")
+    assert {item.text for item in owner.glimpse(known)[1].items} == {"city: Leeds", "city: Lima"}
+    half_applied = "MATCH (m:Fact {domain: $d, value: 'Lima'}) SET m.change = 1"
+    database.rows(half_applied, d=domain.name)
+    assert owner.glimpse(known) == (owner.unlocked.stamp(), None)
