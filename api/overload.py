@@ -16,18 +16,21 @@ class Gate:
     """Neither test can trip with fewer than `_CROWD` requests at once, however slow they are."""
 
     def __init__(self) -> None:
-        self._turn = 0.0
+        self._turn_began = 0.0
         self._admitted = 0
         self._waiting = 0
 
     def admit(self) -> None:
         """A turn of the event loop takes every request that is ready, so a long one is a queue."""
-        turn = asyncio.get_running_loop().time()  # uvloop reads its clock once a turn.
-        if turn != self._turn:
-            self._turn, self._admitted = turn, 0
+        if not self._admitted:
+            self._turn_began = monotonic()
+            asyncio.get_running_loop().call_soon(self._end_turn)
         self._admitted += 1
-        if self._admitted > _CROWD and monotonic() - turn > _LONGEST_TURN:
+        if self._admitted > _CROWD and monotonic() - self._turn_began > _LONGEST_TURN:
             raise Unavailable(_OVERLOADED)
+
+    def _end_turn(self) -> None:
+        self._admitted = 0
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

@@ -4,11 +4,13 @@ Whatever isn't plainly such a request, or can't be answered at once, goes on to 
 untouched. That may block, and it words every error.
 """
 
+import asyncio
 from time import perf_counter
 from typing import Any
 
 from api.asking import ask
 from api.metrics.traffic import CONTEXT_ROUTE, Traffic
+from api.outbox import Outbox
 from api.overload import Gate
 from api.runtime import Runtime
 from graph.context.request import ContextRequest
@@ -19,6 +21,7 @@ _read_request = ContextRequest.__pydantic_validator__.validate_json
 
 class Quick:
     def __init__(self, runtime: Runtime, traffic: Traffic, gate: Gate) -> None:
+        self.outbox = Outbox(asyncio.get_running_loop())
         self._runtime = runtime
         self._gate = gate
         self._count = traffic.latencies["POST", CONTEXT_ROUTE, 200].observe

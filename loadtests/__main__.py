@@ -10,12 +10,22 @@ import click
 from loadtests import charts
 from loadtests.bad_cases import bad_cases
 from loadtests.generator import Record
+from loadtests.interfaces import interfaces
 from loadtests.queries import queries
 from loadtests.rig import rig_in
 from loadtests.scale import Scale
 from loadtests.side_by_side import throughput
 
-NAMES = ("loading", "resident", "growth", "throughput", "queries", "bad_cases", "seeking")
+NAMES = (
+    "loading",
+    "resident",
+    "growth",
+    "throughput",
+    "queries",
+    "bad_cases",
+    "interfaces",
+    "seeking",
+)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
@@ -47,6 +57,7 @@ def main(
             "throughput": lambda: throughput(rig, max(2, seconds // 6)),
             "queries": lambda: queries(rig, relevance, seconds) if relevance else {},
             "bad_cases": lambda: bad_cases(rig),
+            "interfaces": lambda: interfaces(rig, scale.name),
             "seeking": lambda: scale.seeking(nodes),
         }
         for name in names or NAMES:

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import time
 from http.client import HTTPResponse
 
 import pytest
@@ -75,3 +76,30 @@ def test_a_connection_is_closed_on_request(connection):
     connection.socket.sendall(connection.request({}, "Connection: close\r\n"))
     assert connection.response()[0] == 200
     assert connection.file.read() == b""
+
+
+def test_a_body_may_follow_its_head(connection):
+    connection.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    for day in ("2024-01-01", "2024-01-02"):
+        head, end, body = connection.request({"context_time": day}).partition(b"\r\n\r\n")
+        for part in (head + end, body[:5], body[5:]):
+            connection.socket.sendall(part)
+            time.sleep(0.01)
+        assert connection.response()[:2] == (200, day)
+
+
+def test_a_body_that_looks_like_a_request_is_only_a_body(connection):
+    inner = connection.request({"context_time": "2024-01-01"})
+    head = connection.request("x" * (len(inner) - 2)).partition(b"\r\n\r\n")[0]
+    connection.socket.sendall(head.replace(b"/context", b"/explain") + b"\r\n\r\n")
+    time.sleep(0.01)
+    connection.socket.sendall(inner)
+    assert connection.response()[0] == 422
+    connection.socket.sendall(connection.request({"context_time": "2024-01-02"}))
+    assert connection.response()[:2] == (200, "2024-01-02")
+
+
+@pytest.mark.parametrize("header", ["Transfer-Encoding: chunked", "Content-Length: 9", "A B: c"])
+def test_a_head_that_could_be_read_two_ways_is_refused(connection, header):
+    connection.socket.sendall(connection.request({}, f"{header}\r\n"))
+    assert connection.file.readline().startswith(b"HTTP/1.1 400")
