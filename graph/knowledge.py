@@ -132,8 +132,8 @@ class Knowledge:
 
 
 def _can_answer(head: Head, request: ContextRequest) -> bool:
-    wanted = max(request.revision or 0, request.min_revision or 0)
-    return request.known_at is None and wanted <= head.revision
+    has_both = (request.revision or 0) <= head.revision >= (request.min_revision or 0)
+    return has_both and request.known_at is None
 
 
 def cases_asked(domain: Domain, request: ContextRequest) -> tuple[str, Cases]:

@@ -18,6 +18,7 @@ from loadtests.oracle import Oracle
 from loadtests.rig import CORES, Rig, await_resident, loaded
 from rules.model import MAX_RULES
 from tests.client import Client, DomainClient, ok
+from tests.processes import eventually
 
 SMALL = 10_000
 _NODES_A_RULE = 3
@@ -92,7 +93,7 @@ class Scale:
     @contextmanager
     def _writing(self, domain: DomainClient) -> Iterator[list[float]]:
         """Every ten seconds, a ten-rule approval and an upload of fifty articles."""
-        approvals = []
+        approvals, uploads = [], list[str]()
 
         def write() -> None:
             draft = domain.draft(**self._new_rules(10))
@@ -101,10 +102,17 @@ class Scale:
             articles = [f"第{n}条 {rule['text']}" for n, rule in enumerate(rules, 1)]
             title, last = f"理赔办法{secrets.token_hex(4)}", "第50条 本办法自2024年7月1日起施行。"
             text = "\n".join([title, *articles, last])
-            ok(domain.post("/documents", files={"file": ("rules.txt", text.encode())}), 202)
+            upload = domain.post("/documents", files={"file": ("rules.txt", text.encode())})
+            uploads.append(f"/documents/{ok(upload, 202)['id']}")
 
+        def await_drafts() -> None:
+            eventually(lambda: all(ok(domain.get(path))["draft_id"] for path in uploads))
+
+        write()
+        await_drafts()  # The worker has started.
         with _beside(write, every=10):
             yield approvals
+        await_drafts()
 
     def seeking(self, nodes: int) -> Record:
         """The composite indexes alone. Further domains fill the store to `nodes` nodes."""

@@ -1,6 +1,7 @@
 """The set of cases that a request describes."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from math import isfinite
 
 from rules import extents
@@ -9,6 +10,7 @@ from rules.errors import Invalid
 from rules.extents import LINES, Stretch
 from rules.moments import ALWAYS, NEVER
 from rules.scopes import plain_string, stretch_at
+from rules.tree import Tree
 
 Facts = Mapping[str, str | int | float | None]
 Cases = dict[str, Stretch]
@@ -31,11 +33,15 @@ def _stretch(dimension: str, value: str | float | None, domain: Domain) -> Stret
     if value is None:
         return LINES[kind][:2]
     if kind == "tree":
-        tree = domain.trees[dimension]
-        return extents.starting_with(tree.paths[tree.code(str(value))])
+        return _subtree(domain.trees[dimension], str(value))
     if kind == "prefix":
         return extents.exactly(plain_string(dimension, str(value)))
     return stretch_at(dimension, _number(dimension, value) if kind == "number" else value, domain)
+
+
+@lru_cache(maxsize=16384)
+def _subtree(tree: Tree, name: str) -> Stretch:
+    return extents.starting_with(tree.paths[tree.code(name)])
 
 
 def _number(dimension: str, value: str | float) -> float:

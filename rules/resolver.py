@@ -52,19 +52,21 @@ class Resolver:
     def sort(self, footprints: Iterable[T]) -> tuple[list[T], dict[T, Needs]]:
         """Those that match every case, and those that match some, with their needs."""
         certain, undecided = [], {}
-        start, stop, enclosing = self._start, self._stop, None
+        start, boxes, ends = self._start, None, None
         for footprint in footprints:
-            # Most often it is like the last certain one: begun, in the same boxes, and as lasting.
+            # Most often it has begun, and is otherwise like the last that was certain.
             if (
-                footprint.boxes is enclosing
+                footprint.boxes is boxes
+                and footprint.ends == ends
                 and footprint.starts <= start
-                and stop <= self.next_change <= footprint.ends
                 and not footprint.masks
             ):
                 certain.append(footprint)
+            elif footprint.ends <= start:
+                continue
             elif (clipped := self._clip(footprint)) is _CERTAIN:
                 certain.append(footprint)
-                enclosing = footprint.boxes
+                boxes, ends = footprint.boxes, footprint.ends
             elif clipped and (needs := decide(clipped, self._cases)) is not None:
                 if needs:
                     undecided[footprint] = needs

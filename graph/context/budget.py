@@ -10,7 +10,7 @@ from graph.context.lane import Lane
 from graph.context.ranker import Pool
 from graph.context.standing import Standing
 from graph.index.cards import Card
-from graph.index.groups import Group
+from graph.index.groups import NO_LINE, Group
 from rules.diagram import Needs
 from rules.domain import Language
 from rules.errors import Invalid
@@ -39,7 +39,7 @@ def everything(standing: Standing, tokens: int) -> Shown | None:
     cost, room = 0, tokens - fragment.FRAME
     for group in standing.in_force:
         cost += group.cost
-        if group.line:
+        if group.line is not NO_LINE:
             shown.append(group)
         elif cost <= room:
             shown += group.cards

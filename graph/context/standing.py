@@ -37,7 +37,6 @@ def stand(candidates: Candidates, cases: Cases) -> Standing:
         if found > MOST_CONDITIONAL:
             break
     conditional = Conditional(parts, MOST_CONDITIONAL) if parts else None
-    end = cases[TIME][1]
-    if conditional and not conditional.complete:
-        return Standing(in_force, conditional, False, end)
-    return Standing(in_force, conditional, True, max(resolver.next_change, end))
+    complete, end = conditional is None or conditional.complete, cases[TIME][1]
+    is_lasting = complete and resolver.next_change > end
+    return Standing(in_force, conditional, complete, resolver.next_change if is_lasting else end)

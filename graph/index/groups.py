@@ -22,6 +22,7 @@ read_footprint = msgspec.msgpack.Decoder(Footprint).decode
 read_card = msgspec.msgpack.Decoder(Card).decode
 
 BY_ORDER = attrgetter("order")
+NO_LINE = b""
 UNPINNED_RANK = 1 << 60
 
 _BY_SERIAL = attrgetter("serial")
@@ -45,8 +46,8 @@ class Group(msgspec.Struct, eq=False, gc=False):
     """In the order of their serials."""
     cost: int
     cheapest: int
-    line: bytes = b""
-    json: bytes = b""
+    line: bytes = NO_LINE
+    json: bytes = NO_LINE
     """These two are its card's, if it has only one."""
     since: int = 0
     """In a resident index, the revision since which it has had just these cards."""

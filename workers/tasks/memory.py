@@ -9,13 +9,12 @@ from celery.schedules import crontab
 from celery.signals import worker_ready
 
 from graph.settings import from_environment
-from graph.store.domains import domain_names
 from llm import configured_model
 from memory import digesting, embedding, pruning
 from memory.items import clock
 from memory.settings import MemorySettings
 from rules.errors import InForceError
-from workers.app import app, stores
+from workers.app import app, reachable_domains, stores
 from workers.queue import enqueue
 
 _log = logging.getLogger(__name__)
@@ -53,14 +52,14 @@ def digest(domain: str) -> None:
 def sweep() -> None:
     """Finds the turns whose message was lost, whose worker died, or whose pause is over."""
     with _postponed_on_failure("every domain"):
-        for domain in domain_names(stores()):
+        for domain in reachable_domains():
             if digesting.has_work(stores().of(domain), domain, _SETTINGS.embedding_model):
                 enqueue("memory.digest", domain)
 
 
 @app.task(name="memory.prune", time_limit=6 * 3600)
 def prune() -> None:
-    for domain in domain_names(stores()):
+    for domain in reachable_domains():
         with _postponed_on_failure(domain):
             pruning.prune(stores().of(domain), domain, _SETTINGS, clock())
 
