@@ -1,6 +1,7 @@
 """Sends each request about a large draft to a copy of the application in another process.
 
 Parsing, checking or committing 5,000 rules takes a second of Python, for which agents would wait.
+While they keep this process busy, even a small draft's tenth of a second is too long.
 The copy gets the whole request, so routes, pages and refusals are the same on both sides.
 """
 
@@ -19,6 +20,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from api.overload import Gate
 from api.problems import problem
 from api.runtime import ApiSettings, Runtime
 from graph.logs import log_context, request_id, start_logging
@@ -43,10 +45,11 @@ class _Reply(NamedTuple):
 
 
 class Bulk:
-    def __init__(self, app: ASGIApp, runtime: Runtime, build: Build) -> None:
+    def __init__(self, app: ASGIApp, runtime: Runtime, gate: Gate, build: Build) -> None:
         """`build` makes the copy of `app`. It is pickled by name."""
         self._app = app
         self._runtime = runtime
+        self._gate = gate
         self._build = build
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -56,7 +59,8 @@ class Bulk:
         domain, id, action = about.groups()
         try:
             body = await Request(scope, receive).body()
-            if len(body) < LARGE and not (id and await self._is_large(domain, id)):
+            would_delay = len(body) >= LARGE or (bool(body) and self._gate.is_busy())
+            if not (would_delay or (id and await self._is_large(domain, id))):
                 return await self._app(scope, _replaying(body, receive), send)
             messages = await self._aside(scope, body)
         except ClientDisconnect:

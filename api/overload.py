@@ -1,6 +1,7 @@
 """Refuses work that would only wait, so that the rest is still answered in good time."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
@@ -9,6 +10,7 @@ from rules.errors import Unavailable
 
 _CROWD = 200
 _LONGEST_TURN = 0.25
+_BUSY_A_SECOND = 300
 _OVERLOADED = "this process is overloaded; try again shortly"
 
 
@@ -19,6 +21,7 @@ class Gate:
         self._turn_began = 0.0
         self._admitted = 0
         self._waiting = 0
+        self._turns: deque[tuple[float, int]] = deque(maxlen=_BUSY_A_SECOND)
 
     def admit(self) -> None:
         """A turn of the event loop takes every request that is ready, so a long one is a queue."""
@@ -30,7 +33,13 @@ class Gate:
             raise Unavailable(_OVERLOADED)
 
     def _end_turn(self) -> None:
+        self._turns.append((self._turn_began, self._admitted))
         self._admitted = 0
+
+    def is_busy(self) -> bool:
+        """Whether so many agents ask that other work in this interpreter would make a queue."""
+        since = monotonic() - 1
+        return sum(count for began, count in self._turns if began > since) >= _BUSY_A_SECOND
 
     @contextmanager
     def waiting(self) -> Iterator[None]:

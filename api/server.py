@@ -15,7 +15,7 @@ from graph.settings import from_environment
 from graph.vitals import refuse_newer_stores
 
 _SWITCH_SECONDS = 0.0002
-_YOUNG_OBJECTS = 10_000
+_COLLECT_AFTER = 2_000, 5, 200  # Short pauses, and a long one only seldom.
 
 
 def serve(host: str, port: int, processes: int) -> None:
@@ -38,7 +38,7 @@ def application() -> ASGIApp:
     # An approval in a thread must hand the interpreter back to agents sooner than every 5 ms.
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # Full collections need not walk all that was imported.
-    gc.set_threshold(_YOUNG_OBJECTS)
+    gc.set_threshold(*_COLLECT_AFTER)
     return app
 
 

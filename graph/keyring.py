@@ -75,8 +75,8 @@ class Keyring:
         try:
             # Or a poll that read a key just before its revocation could trust it again afterwards.
             with self._refreshing:
-                if tokens := list(self._known):
-                    self._check(tokens)
+                # With none too, so that Neo4j has planned the query before a crowd waits for it.
+                self._check(list(self._known))
         except Unavailable:
             pass  # Each key stays trusted for as long as stale answers may be served.
 

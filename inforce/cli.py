@@ -1,5 +1,6 @@
 """The `inforce` command. Subcommands load on use, so that each starts quickly."""
 
+import os
 import pkgutil
 from importlib import import_module
 
@@ -31,3 +32,5 @@ class Commands(click.Group):
 @click.version_option(package_name="inforce")
 def main() -> None:
     """Tell AI agents which rules are in force."""
+    # The matrices here are small, and numpy's threads would spin on cores that serve agents.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

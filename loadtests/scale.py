@@ -23,10 +23,13 @@ from tests.processes import eventually
 SMALL = 10_000
 _NODES_A_RULE = 3
 _CHECKED = 30
+_WARM_UP_SECONDS = 3
 
 
 def load_of(domain: DomainClient, requests: list[Record]) -> Load:
-    return Load(f"{domain.client.base_url}{domain.path}/context", domain.token("agent"), requests)
+    token = domain.token("agent")
+    ok(domain.post("/context", requests[0], token=token))  # A key's first use asks Neo4j.
+    return Load(f"{domain.client.base_url}{domain.path}/context", token, requests)
 
 
 class Scale:
@@ -66,6 +69,7 @@ class Scale:
             results: Record = {"first_answer_s": round(first_answer, 1), "warm_s": round(warm)}
             load = load_of(domain, self.world.requests(1000 * self.seconds))
             whole = load._replace(requests=self.world.requests(1000 * self.seconds, lacking=0))
+            drivers.vegeta(load._replace(requests=load.requests[::-1]), _WARM_UP_SECONDS)
             results["no_writes"] = drivers.vegeta(load, self.seconds)
             results["no_writes_every_fact"] = drivers.vegeta(whole, self.seconds // 2)
             with self.rig.worker(), self._writing(domain) as approvals:

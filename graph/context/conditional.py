@@ -29,9 +29,9 @@ class Conditional(Mapping[Group, Needs]):
             kinds.append(part.kinds + len(self._needs))
             self._starts.append(self._starts[-1] + len(part.ranks))
             self._needs += part.needs
-        self._kinds = np.concatenate(kinds)
-        self._ranks = np.concatenate([part.ranks for part in parts])
-        self._sizes = np.concatenate([part.sizes for part in parts], axis=1)
+        self._kinds = _joined(kinds)
+        self._ranks = _joined([part.ranks for part in parts])
+        self._sizes = _joined([part.sizes for part in parts])
         self._numbers: NDArray[Any] = np.arange(len(self._kinds))
         self.complete = len(self._numbers) <= most
         if not self.complete:
@@ -90,3 +90,7 @@ class Conditional(Mapping[Group, Needs]):
 
     def __len__(self) -> int:
         return len(self._numbers)
+
+
+def _joined(columns: list[NDArray[Any]]) -> NDArray[Any]:
+    return np.concatenate(columns, axis=-1) if columns[1:] else columns[0]

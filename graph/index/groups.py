@@ -28,6 +28,7 @@ UNPINNED_RANK = 1 << 60
 _BY_SERIAL = attrgetter("serial")
 _HOUR = 3600 * 10**6
 _YEAR_4000 = 2030 * 8766 * _HOUR
+_BITS_AFTER_RANK = 96
 _BATCH = 1_000
 _OVERHEAD = 700
 _PAST_ANY_BUDGET = 2**31 - 1
@@ -36,14 +37,13 @@ _PAST_ANY_BUDGET = 2**31 - 1
 class Group(msgspec.Struct, eq=False, gc=False):
     """Flat, since each further object that a request touches is a miss in the CPU's cache."""
 
-    order: str
+    order: int
     """Identifies the group, and sorts it: pinned first, then most specific, then newest."""
     starts: int
     ends: int
     boxes: Boxes
     masks: tuple[Footprint, ...]
-    cards: tuple[Card, ...]
-    """In the order of their serials."""
+    members: Card | tuple[Card, ...]
     cost: int
     cheapest: int
     line: bytes = NO_LINE
@@ -55,19 +55,28 @@ class Group(msgspec.Struct, eq=False, gc=False):
     """Each card's row in the text index and its cost, packed by the first query that wants it."""
 
     @property
+    def cards(self) -> tuple[Card, ...]:
+        """In the order of their serials."""
+        return (self.members,) if isinstance(self.members, Card) else self.members
+
+    @property
     def pinned(self) -> bool:
-        return self.order[0] == "0"
+        return self.rank < UNPINNED_RANK
 
     @property
     def rank(self) -> int:
-        return int(self.order[:16], 16)
+        return self.order >> _BITS_AFTER_RANK
 
 
-def group_of(order: str, footprint: Shaped, cards: Collection[Card]) -> Group:
+def read_order(stored: str) -> int:
+    return int(stored, 16)
+
+
+def group_of(order: int, footprint: Shaped, cards: Collection[Card]) -> Group:
     shape = footprint.starts, footprint.ends, footprint.boxes, footprint.masks
     if len(cards) == 1:
         [card] = cards
-        return Group(order, *shape, (card,), card.cost, card.cost, card.line, card.json)
+        return Group(order, *shape, card, card.cost, card.cost, card.line, card.json)
     costs = [card.cost for card in cards]
     ordered = tuple(sorted(cards, key=_BY_SERIAL))
     return Group(order, *shape, ordered, sum(costs), min(costs, default=0))

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyroaring import BitMap
 
@@ -19,11 +20,13 @@ from graph.index.groups import (
     group_of,
     read_card,
     read_footprint,
+    read_order,
 )
 from graph.index.postings import Postings
 from graph.index.sieve import Sieve
 from graph.store.database import Database
 from rules.cases import Cases
+from rules.extents import is_subtree
 from rules.footprint import Footprint
 from rules.moments import NEVER
 from rules.resolver import Shaped
@@ -40,6 +43,12 @@ Ends = dict[tuple[int, int], int]
 """From a card's serial and first revision to the revision at which it ends."""
 
 
+class _Page(NamedTuple):
+    through: int
+    begun: list[Any]
+    ended: list[Any]
+
+
 class Resident:
     """One thread calls `advance` while others ask. What it adds is unseen until it is whole.
 
@@ -53,23 +62,25 @@ class Resident:
         self._database = database
         self._domain = domain
         self._slots: list[Group] = []
-        self._first_slots: dict[str, int] = {}
-        self._retired: dict[str, list[Card]] = defaultdict(list)
+        self._first_slots: dict[int, int] = {}
+        self._retired: dict[int, list[Card]] = defaultdict(list)
         self._postings = Postings()
         self._sieve = Sieve()
         self._recent: dict[object, Candidates] = {}
-        """The candidates of recent scopes. They hold for any time, and are yet to be resolved."""
+        """The candidates of recent scopes of tree nodes, for any time and yet to be resolved."""
         self._recent_size = 0
-        self._earlier: dict[tuple[str, int], Group] = {}
+        self._earlier: dict[tuple[int, int], Group] = {}
 
     def candidates(self, revision: int, cases: Cases, *, may_block: bool) -> Candidates:
-        scope = revision, *map(cases.get, self._postings.dimensions)
+        scope: tuple[Any, ...] = revision, *map(cases.get, self._postings.dimensions)
         if recent := self._recent.get(scope):
             return recent
         closed_slots, open_slots = self._postings.search(cases)
         closed = sorted(self._groups(closed_slots, revision), key=BY_ORDER)
         if not open_slots:
-            return self._remember(scope, Candidates(closed, ()))
+            found = Candidates(closed, ())
+            may_recur = all(is_subtree(stretch) for stretch in scope[1:] if stretch)
+            return self._remember(scope, found) if may_recur else found
         if len(open_slots) > _QUICK_CANDIDATES and not may_block:
             raise WouldBlock
         return Candidates(closed, self._batches(open_slots, revision, cases, closed))
@@ -95,7 +106,7 @@ class Resident:
     def _groups(self, slots: Iterable[int], revision: int) -> Iterable[Group]:
         """Each once, though several of its boxes were found."""
         groups = [self._at(slot, revision) for slot in slots]
-        return {group.order: group for group in groups if group.cards}.values()
+        return {group.order: group for group in groups if group.cost}.values()
 
     def _at(self, slot: int, revision: int) -> Group:
         group = self._slots[slot]
@@ -113,29 +124,37 @@ class Resident:
         return earlier
 
     def advance(self, revision: int) -> None:
-        while self.revision < revision:
-            through = revision
-            if revision > self.revision + 1:
-                through = self._read("page_end", revision, limit=_PAGE) or revision
-            self.apply(self._read("begun", through), self._read("ended", through))
-            self.revision = through
+        """Neo4j reads the next page while this one is applied."""
+        if self.revision >= revision:
+            return
+        page = self._page(self.revision, revision)
+        with ThreadPoolExecutor(1) as reader:
+            while page.through < revision:
+                following = reader.submit(self._page, page.through, revision)
+                self.apply(*page)
+                page = following.result()
+        self.apply(*page)
 
-    def _read(self, query: str, through: int, **more: int) -> Any:
-        return self._database.value(
-            _QUERIES[query], domain=self._domain, after=self.revision, through=through, **more
-        )
+    def _page(self, after: int, most: int) -> _Page:
+        def read(query: str, through: int, **more: int) -> Any:
+            where = {"domain": self._domain, "after": after, "through": through}
+            return self._database.value(_QUERIES[query], **where, **more)
 
-    def apply(self, begun: list[Any], ended: list[Any]) -> None:
+        through = (read("page_end", most, limit=_PAGE) or most) if most > after + 1 else most
+        return _Page(through, read("begun", through), read("ended", through))
+
+    def apply(self, through: int, begun: list[Any], ended: list[Any]) -> None:
         """Takes the rows of whole revisions. A rule with several keys has a row for each."""
-        new: dict[str, dict[tuple[int, int], Card]] = defaultdict(dict)
-        footprints: dict[str, bytes] = {}
-        for order, serial, footprint, packed, since in begun:
+        new: dict[int, dict[tuple[int, int], Card]] = defaultdict(dict)
+        footprints: dict[int, bytes] = {}
+        for stored, serial, footprint, packed, since in begun:
+            order = read_order(stored)
             card = new[order][serial, since] = read_card(packed)
             card.serial, card.since = serial, _shared(since)
             footprints[order] = footprint
-        ends: dict[str, Ends] = defaultdict(dict)
-        for order, serial, since, until in ended:
-            ends[order][serial, since] = until
+        ends: dict[int, Ends] = defaultdict(dict)
+        for stored, serial, since, until in ended:
+            ends[read_order(stored)][serial, since] = until
         unseen = []
         for order in new | ends:
             changes = new.get(order, {}).values(), ends.get(order, {})
@@ -146,9 +165,10 @@ class Resident:
                 old = self._slots[slot]
                 self._replace(slot, self._changed(old.order, old, old.cards, *changes))
         self._add(unseen)
+        self.revision = through
 
     def _changed(
-        self, order: str, shape: Shaped, old: Iterable[Card], new: Collection[Card], ends: Ends
+        self, order: int, shape: Shaped, old: Iterable[Card], new: Collection[Card], ends: Ends
     ) -> Group:
         cards = [*old, *new]
         if ends:

@@ -6,7 +6,15 @@ from operator import itemgetter
 from typing import Any
 
 from cypher.statements import queries
-from graph.index.groups import Candidates, Group, group_of, in_batches, read_card, read_footprint
+from graph.index.groups import (
+    Candidates,
+    Group,
+    group_of,
+    in_batches,
+    read_card,
+    read_footprint,
+    read_order,
+)
 from graph.index.keys import KeyRange, seeks_for
 from graph.store.database import Database
 from graph.store.domains import Head
@@ -23,7 +31,9 @@ def seek(database: Database, head: Head, revision: int, cases: Cases) -> Candida
     rows = database.value(_QUERIES["closed"], keys=seeks.closed, **where) if seeks.closed else []
     closed = list(_groups(sorted(rows, key=itemgetter(0))))
     found = {group.order for group in closed}
-    further = (row for row in _open_rows(database, seeks.open, where) if row[0] not in found)
+    further = (
+        row for row in _open_rows(database, seeks.open, where) if read_order(row[0]) not in found
+    )
     return Candidates(closed, in_batches(_groups(further)))
 
 
@@ -45,4 +55,4 @@ def _groups(rows: Iterable[Any]) -> Iterator[Group]:
         for _, serial, footprint, packed in members:  # noqa: B007 (all share the last footprint)
             card = cards[serial] = read_card(packed)
             card.serial = serial
-        yield group_of(order, read_footprint(footprint), cards.values())
+        yield group_of(read_order(order), read_footprint(footprint), cards.values())

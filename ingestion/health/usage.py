@@ -19,8 +19,11 @@ from cypher.statements import queries
 from graph.access import Principal
 from graph.audit.repeating import repeating
 from graph.context.answer import Answer
+from graph.context.budget import Shown
 from graph.store.database import Database, Row
 from graph.store.stores import Stores
+from rules.diagram import Needs
+from rules.domain import Domain
 from rules.errors import Unavailable
 
 EXACT_A_SECOND = 100
@@ -44,12 +47,12 @@ class Usage(msgspec.Struct):
             for name, weight in theirs.items():
                 mine[name] = mine.get(name, 0) + weight
 
-    def count(self, answer: Answer, weight: float) -> None:
-        rules, shown = self.rules, answer.shown
+    def count(self, shown: Shown, needs: Needs, weight: float) -> None:
+        rules = self.rules
         self.requests += weight
         for card in shown.rules:
             rules[card.id] = rules.get(card.id, 0) + weight
-        if needs := answer.needs:
+        if needs:
             self.lacking += weight
             for card, _ in shown.conditional:
                 rules[card.id] = rules.get(card.id, 0) + weight
@@ -64,7 +67,7 @@ class Meter:
         self._stores = stores
         self._exact = EXACT_A_SECOND
         self._seen: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
-        self._sample: deque[tuple[Answer, float]] = deque()
+        self._sample: deque[tuple[Domain, Shown, Needs, float]] = deque()
         self._counted: dict[tuple[str, date], Usage] = defaultdict(Usage)
         self._unwritten: dict[Database, list[Row]] = {}
         self._counting, self._writing = Lock(), Lock()
@@ -72,7 +75,8 @@ class Meter:
     def observe(self, answer: Answer, _: Principal) -> None:
         place = next(self._seen[answer.domain.name])
         if random() * place < self._exact:
-            self._sample.append((answer, max(1, place / self._exact)))
+            weight = max(1, place / self._exact)
+            self._sample.append((answer.domain, answer.shown, answer.needs, weight))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -89,10 +93,10 @@ class Meter:
             self._seen.clear()
             usages: dict[str, Usage] = {}
             for _ in range(len(self._sample)):
-                answer, weight = self._sample.popleft()
-                if (name := answer.domain.name) not in usages:
-                    usages[name] = self._counted[name, datetime.now(answer.domain.zone).date()]
-                usages[name].count(answer, weight)
+                domain, shown, needs, weight = self._sample.popleft()
+                if (name := domain.name) not in usages:
+                    usages[name] = self._counted[name, datetime.now(domain.zone).date()]
+                usages[name].count(shown, needs, weight)
 
     def flush(self) -> None:
         """While a store can't be reached, one batch waits as it is and the rest keeps adding up."""

@@ -16,6 +16,7 @@ from graph.index.groups import (
     in_batches,
     read_card,
     read_footprint,
+    read_order,
 )
 from graph.index.seeks import seek
 from graph.knowledge import Knowledge, cases_asked
@@ -72,7 +73,7 @@ def _groups(dossier: Dossier, rows: list[Row]) -> list[Group]:
     for row in rows:
         card = read_card(row["card"])
         card.serial = serials[card.id]
-        cards[row["order"], row["footprint"]].append(card)
+        cards[read_order(row["order"]), row["footprint"]].append(card)
     return [group_of(key[0], read_footprint(key[1]), cards[key]) for key in sorted(cards)]
 
 

@@ -65,6 +65,21 @@ def test_a_long_turn_with_a_crowd_sheds_the_rest_and_the_next_turn_starts_afresh
     run(two_turns())
 
 
+def test_a_process_is_busy_while_many_agents_ask(monkeypatch):
+    async def busy_after(requests, seconds):
+        gate = Gate()
+        monkeypatch.setattr("api.overload.monotonic", lambda: 100)
+        for _ in range(requests // 10):
+            for _ in range(10):
+                gate.admit()
+            await asyncio.sleep(0)
+        monkeypatch.setattr("api.overload.monotonic", lambda: 100 + seconds)
+        return gate.is_busy()
+
+    loads = [(290, 0.5), (300, 0.5), (300, 2)]
+    assert [run(busy_after(*load)) for load in loads] == [False, True, False]
+
+
 def test_a_connection_that_falls_silent_is_closed():
     async def what_the_client_reads():
         config = Config(print, timeout_keep_alive=0.05, log_config=None, ws="none")

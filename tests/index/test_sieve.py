@@ -7,7 +7,7 @@ import pytest
 
 from graph.context.standing import stand
 from graph.index.cards import Card
-from graph.index.groups import BY_ORDER, Candidates, group_of, order_of
+from graph.index.groups import BY_ORDER, Candidates, group_of, order_of, read_order
 from graph.index.resident import Resident
 from rules.cases import cases_of
 from rules.defining import define
@@ -63,11 +63,11 @@ def test_sifting_gives_what_resolving_each_footprint_gives(seed):
         packed, card = msgspec.msgpack.encode(footprint), Card(f"r{serial}", 9, b"line", b"{}")
         order = order_of(footprint, packed, pinned=False)
         rows.append((order, serial, packed, msgspec.msgpack.encode(card), 1))
-        groups.append(group_of(order, footprint, [card]))
+        groups.append(group_of(read_order(order), footprint, [card]))
     groups.sort(key=BY_ORDER)
     resident = Resident(None, DOMAIN.name)
     for page in (rows[:3], rows[3:]):
-        resident.apply(page, [])
+        resident.apply(1, page, [])
 
     for _ in range(60):
         names = random.sample(sorted(CONDITIONS), random.randint(0, 3))
