@@ -7,7 +7,7 @@ from typing import Any, cast
 from starlette.types import Scope
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from api.heads import END, plain_head
+from api.heads import END, MOST_BYTES, plain_head
 from api.quick import Quick
 
 _RESPONSE = (
@@ -26,19 +26,20 @@ class Connection(HttpToolsProtocol):
         data, self._awaiting_body = self._awaiting_body + data, b""
         quick: Quick = self.app_state["quick"]
         now = monotonic()
-        if self._is_at_rest() and now < self.deadline:
+        if len(data) < MOST_BYTES and self._is_at_rest() and now < self.deadline:
             head, end, body = data.partition(END)
             if end and (plain := plain_head(head)):
-                if len(body) < plain.length:
-                    self._awaiting_body = data
-                    return self._stay_open(now)
-                if len(body) == plain.length:
-                    outcome = quick.answer(plain.domain, plain.token, body)
+                domain, token, length = plain
+                if len(body) == length:
+                    outcome = quick.answer(domain, token, body)
                     if isinstance(outcome, bytes):
-                        [(_, date)] = self.server_state.default_headers
+                        date = self.server_state.default_headers[0][1]
                         quick.outbox.put(self.transport, _RESPONSE % (date, len(outcome), outcome))
                         return self._stay_open(now)
                     self._settled = outcome
+                elif len(body) < length:
+                    self._awaiting_body = data
+                    return self._stay_open(now)
         quick.outbox.send()  # Responses must keep their order.
         return super().data_received(data)
 

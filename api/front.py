@@ -31,8 +31,8 @@ class Front:
         began = perf_counter()
         path: str = scope["path"]
         try:
-            if refusal := scope.get("refusal"):  # Left by `api.quick`.
-                raise refusal
+            if "refusal" in scope:  # Left by `api.quick`. Kept there, it would make a cycle.
+                raise scope.pop("refusal")
             with self._gate.waiting() if path.endswith(_ASKING) else nullcontext():
                 if path.startswith("/v1/") or path == "/mcp":
                     scope["principal"] = scope.get("principal") or await self._caller(scope)

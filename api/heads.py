@@ -27,13 +27,9 @@ class _Fields(dict[bytes, bytes]):
         self[name.lower()] = value
 
 
+@lru_cache(maxsize=1024)
 def plain_head(head: bytes) -> Head | None:
     """None unless uvicorn's parser, too, would expect a small body and then another request."""
-    return _parsed(head) if len(head) < MOST_BYTES else None
-
-
-@lru_cache(maxsize=1024)
-def _parsed(head: bytes) -> Head | None:
     if not (line := _LINE.match(head)):
         return None
     parser = HttpRequestParser(fields := _Fields())

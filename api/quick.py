@@ -36,7 +36,7 @@ class Quick:
                 return {"principal": caller}
             answer = ask(self._runtime, caller, domain, _read_request(body), may_block=False).json()
         except InForceError as error:
-            return {"principal": caller, "refusal": error}
+            return {"principal": caller, "refusal": error.with_traceback(None)}
         except Exception:  # The route meets it again, and can block or report it.
             return {"principal": caller}
         self._count(perf_counter() - began)

@@ -15,7 +15,7 @@ from graph.settings import from_environment
 from graph.vitals import refuse_newer_stores
 
 _SWITCH_SECONDS = 0.0002
-_COLLECT_AFTER = 2_000, 5, 200  # Short pauses, and a long one only seldom.
+_COLLECT_AFTER = 2_000, 5, 100  # Short pauses, and a long one only seldom.
 
 
 def serve(host: str, port: int, processes: int) -> None:

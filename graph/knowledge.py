@@ -95,20 +95,20 @@ class Knowledge:
     ) -> tuple[Watched, int, bool]:
         """The one revision that a request is answered from, and whether it may be out of date."""
         watched = self.watch.domains.get(name)
-        if watched is None or not _can_answer(watched.head, request):
+        revision, least, known_at = request.revision, request.min_revision or 0, request.known_at
+        if not watched or known_at or not (revision or 0) <= watched.head.revision >= least:
             if not may_block:
                 raise WouldBlock
             watched = self.watch.watched(name)
             self._catch_up(watched, request)
         now = watched.asked_at = time.monotonic()
-        revision = request.revision
-        if request.known_at is not None:
-            before = span(request.known_at, watched.head.domain.zone)[1]
+        if known_at:
+            before = span(known_at, watched.head.domain.zone)[1]
             revision = log.revision_before(watched.database, name, before)
             self._catch_up(watched, ContextRequest(revision=revision))
         if revision is not None:
-            if revision < (request.min_revision or 0):
-                raise Invalid(f"revision {revision} is below min_revision {request.min_revision}")
+            if revision < least:
+                raise Invalid(f"revision {revision} is below min_revision {least}")
             return watched, revision, False
         age = now - watched.checked_at
         if age > self._max_stale:
@@ -129,11 +129,6 @@ class Knowledge:
             self.watch.refresh(watched)
             if (request.min_revision or 0) > watched.head.revision:
                 time.sleep(0.1)
-
-
-def _can_answer(head: Head, request: ContextRequest) -> bool:
-    has_both = (request.revision or 0) <= head.revision >= (request.min_revision or 0)
-    return has_both and request.known_at is None
 
 
 def cases_asked(domain: Domain, request: ContextRequest) -> tuple[str, Cases]:

@@ -29,11 +29,11 @@ def cases_of(domain: Domain, facts: Facts, time: Stretch = (ALWAYS, NEVER)) -> C
 
 
 def _stretch(dimension: str, value: str | float | None, domain: Domain) -> Stretch:
+    if value is not None and (tree := domain.trees.get(dimension)):
+        return _subtree(tree, str(value))
     kind = domain.kind(dimension)
     if value is None:
         return LINES[kind][:2]
-    if kind == "tree":
-        return _subtree(domain.trees[dimension], str(value))
     if kind == "prefix":
         return extents.exactly(plain_string(dimension, str(value)))
     return stretch_at(dimension, _number(dimension, value) if kind == "number" else value, domain)

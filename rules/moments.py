@@ -75,9 +75,9 @@ def _iso(text: str) -> str:
 
 
 def _spelt_as_iso(value: object) -> object:
-    if isinstance(value, date):
-        return value.isoformat()
-    return _iso(value) if isinstance(value, str) else value
+    if isinstance(value, str):
+        return _iso(value)
+    return value.isoformat() if isinstance(value, date) else value
 
 
 Moment = Annotated[

@@ -73,7 +73,7 @@ class Resident:
 
     def candidates(self, revision: int, cases: Cases, *, may_block: bool) -> Candidates:
         scope: tuple[Any, ...] = revision, *map(cases.get, self._postings.dimensions)
-        if recent := self._recent.get(scope):
+        if (recent := self._recent.get(scope)) is not None:
             return recent
         closed_slots, open_slots = self._postings.search(cases)
         closed = sorted(self._groups(closed_slots, revision), key=BY_ORDER)
