@@ -60,6 +60,7 @@ def wrk(load: Load, seconds: int, core: int, connections: int = 32) -> Record:
 
 
 def vegeta(load: Load, seconds: int, rate: int = 1000) -> Record:
+    """At a `rate` of 0, each request is sent when the last has been answered."""
     headers = {"Authorization": [f"Bearer {load.token}"], "Content-Type": ["application/json"]}
     target = {"method": "POST", "url": load.url, "header": headers}
     with TemporaryDirectory() as folder:
@@ -71,6 +72,7 @@ def vegeta(load: Load, seconds: int, rate: int = 1000) -> Record:
                 )
         attack = [f"-rate={rate}", f"-duration={seconds}s", "-format=json", "-max-body=0"]
         attack += [f"-targets={targets}", f"-output={results}"]
+        attack += [] if rate else ["-workers=1", "-max-workers=1"]
         subprocess.run([program("vegeta"), "attack", *attack], check=True)
         summary = [program("vegeta"), "report", "-type=json", str(results)]
         report = json.loads(subprocess.run(summary, check=True, capture_output=True).stdout)

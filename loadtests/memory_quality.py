@@ -2,8 +2,8 @@
 
 python -m loadtests.memory_quality --data FOLDER
 
-Each is played with no model, and then with its own anchors, which a stand-in for the API gives
-and the real checks judge. The stand-in gives no facts, so both runs use only the built-in reading.
+Each is played with no model, and then with a stand-in for the API, which replays what a model
+answered to each turn's real prompt. That model saw no labels.
 """
 
 import json
@@ -33,11 +33,11 @@ def _block(domain: DomainClient, query: str, session: str) -> str:
 def _play(rig: Rig, domain: DomainClient, script: Record, model: ModelServer | None) -> Record:
     seen: Record = {"old": [], "ban": [], "keep": [], "hearsay": []}
     served, missed = set(), set()
-    for role, text, summary, labels in script["turns"]:
+    for number, (role, text, labels) in enumerate(script["turns"]):
         ok(domain.post(_TURNS, {"role": role, "text": text}), 202)
         if model:
-            anchor = {"label": script["name"], "summary": summary, "entities": [], "action": "says"}
-            model.respond = lambda _, anchor=anchor: anchor
+            model.reset()
+            model.script(*script["answers"].get(number, ()))
             digest_next(rig.database, domain.name, model.claude(), None)
         for name, label in labels.items():
             seen[name].append(label)
@@ -74,14 +74,19 @@ def _tokens(domain: DomainClient, script: Record) -> Record:
     return {
         "turns": len(script["turns"]),
         "anchors_refused": [turn["error"] for turn in turns if turn["error"]],
-        "tokens_as_turns": sum(line_cost(text) for _, text, _, _ in script["turns"]),
+        "tokens_as_turns": sum(line_cost(text) for _, text, _ in script["turns"]),
         "tokens_as_anchors": sum(map(line_cost, lines)),
     }
 
 
 def measure(rig: Rig, file: Path) -> Iterator[Record]:
-    """Each conversation's result, and then their sum; with no model, and then with anchors."""
+    """Each conversation's result, and then their sum; with no model, and then with one."""
     scripts = tomllib.loads(file.read_text(encoding="utf-8"))["conversation"]
+    lines = file.with_suffix(".answers.jsonl").read_text(encoding="utf-8").splitlines()
+    recorded = [*map(json.loads, lines)]
+    for script in scripts:
+        its = (each for each in recorded if each["conversation"] == script["name"])
+        script["answers"] = {each["turn"]: each["answers"] for each in its}
     with rig.api() as (_, client), ModelServer() as server:
         for model in (None, server):
             total: Counter[str] = Counter()

@@ -24,6 +24,7 @@ SMALL = 10_000
 _NODES_A_RULE = 3
 _CHECKED = 30
 _WARM_UP_SECONDS = 3
+_SEEKING_SECONDS = 15
 
 
 def load_of(domain: DomainClient, requests: list[Record]) -> Load:
@@ -127,14 +128,18 @@ class Scale:
                     break
                 loaded(client, f"filler_{number}", DEFINITION, [changes])
             domain = DomainClient(client, self.name)
-            whole, random = self.world.requests(4000, lacking=0), Random(0)
-            past = [r | {"revision": random.randint(1, self._loaded_at)} for r in whole[:1000]]
+            whole, random = self.world.requests(30_000, lacking=0), Random(0)
+            past = [r | {"revision": random.randint(1, self._loaded_at)} for r in whole[1::3]]
+
+            def in_turn(requests: list[Record]) -> Record:
+                return drivers.vegeta(load_of(domain, requests), _SEEKING_SECONDS, rate=0)
+
+            in_turn(whole[::3])  # Lets Java compile.
             ask = partial(_ask, domain)
-            one_at_a_time(ask, whole[1000:3000])  # Lets Java compile.
             return {
                 "nodes": self.rig.database.value("MATCH (n) RETURN count(n)"),
-                "latest": one_at_a_time(ask, whole[3000:]),
-                "past_revisions": one_at_a_time(ask, past),
+                "latest": in_turn(whole[2::3]),
+                "past_revisions": in_turn(past),
                 "lacking_a_fact": one_at_a_time(ask, self.world.requests(40, lacking=1)),
                 "no_scope_s": round(_timed(domain.context), 1),
                 "answers_checked": self._check(domain),

@@ -66,17 +66,16 @@ def shown_as(
     return Recalled(form, text, as_of is not None)
 
 
-def _with_revisers(shelf: Shelf, found: Iterable[Item]) -> Iterator[Item]:
+def _with_revisers(shelf: Shelf, item: Item) -> Iterable[Item]:
     """What corrected a turn comes before it, since "make it Friday" matches no query."""
-    for item in found:
-        line = {item.id: item}
-        waiting = [str(item.turn)]
-        while waiting and len(line) < _MOST_EVENTS:
-            for id in shelf.outdated.revisers(waiting.pop()):
-                if id in shelf.items and id not in line:
-                    line[id] = shelf.items[id]
-                    waiting.append(id)
-        yield from reversed(line.values())
+    line = {item.id: item}
+    waiting = [str(item.turn)]
+    while waiting and len(line) < _MOST_EVENTS:
+        for id in shelf.outdated.revisers(waiting.pop()):
+            if id in shelf.items and id not in line:
+                line[id] = shelf.items[id]
+                waiting.append(id)
+    return reversed(line.values())
 
 
 def _candidates(shelf: Shelf, wanted: Wanted) -> Iterator[Recalled | None]:
@@ -92,7 +91,7 @@ def _candidates(shelf: Shelf, wanted: Wanted) -> Iterator[Recalled | None]:
                 # Of one key's values for this conversation and for all, the later is meant.
                 rivals = (old for old in shelf.standing(item.slot) if old.audience in audiences)
                 if item.at >= max(rival.at for rival in rivals):
-                    yield Recalled(item, item.text)
+                    yield Recalled(item, shelf.outdated.cleared_fact(item))
             elif not item.covered:
                 yield shown_as(shelf, item)
 
@@ -108,10 +107,14 @@ def _candidates(shelf: Shelf, wanted: Wanted) -> Iterator[Recalled | None]:
         worded = shelf.matching(visible, scores, facts=True)
         facts = chain(_in_turn(worded, [item for item in akin if item.slot]), facts)
         worded = shelf.matching(visible, scores, facts=False)
-        others = _with_revisers(shelf, _in_turn(worded, [i for i in akin if not i.slot]))
+        others = _in_turn(worded, [item for item in akin if not item.slot])
     latest = shelf.latest_turns(visible, wanted.session) if wanted.session else ()
     lanes = (_distinct(usable(lane), query) for lane in (facts, latest, others))
-    yield from chain.from_iterable(zip_longest(*lanes))
+    for fact, recent, found in zip_longest(*lanes):
+        yield from (fact, recent)
+        if found:
+            turn = shelf.items.get(str(found.item.turn), found.item)
+            yield from usable(_with_revisers(shelf, turn))
 
 
 def _in_turn(*lanes: Iterable[Item]) -> Iterator[Item]:

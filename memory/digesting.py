@@ -62,9 +62,10 @@ def _digest(lease: _Lease, claude: Claude, embedder: Embedder | None) -> None:
     earlier = [anchor for old in before if (anchor := ledger.get(anchor_id(old.id)))]
     again = ledger.get(anchor_id(turn.id)) is not None
     said = Past(ledger, turn).related() if turn.role == "user" and not again else []
+    known = _known(ledger, turn)
     try:
         context = earlier if len(earlier) == len(before) else before
-        condensed = anchors.condense(claude, turn, context, _known(ledger, turn), said, again=again)
+        condensed = anchors.condense(claude, turn, context, known, said, again=again)
     except ModelFailure as failure:
         may_pass = failure.retryable and not isinstance(failure, Malformed)
         if may_pass and lease.attempts < _MOST_ATTEMPTS:
@@ -77,7 +78,7 @@ def _digest(lease: _Lease, claude: Claude, embedder: Embedder | None) -> None:
     with lease.owner.locked() as ledger:
         # The user may have been erased meanwhile, or the turn rolled back.
         if (turn := _release(ledger, lease, None, None)) and turn.state == "current":
-            _learn(ledger, turn, claims)
+            _learn(ledger, turn, claims, known)
             if said and condensed.outdated:
                 Past(ledger, turn).end_words(condensed.outdated)
             ledger.save([anchor])
@@ -113,12 +114,14 @@ def _known(ledger: Ledger, turn: Item) -> list[Item]:
     return known[:_KEYS_SHOWN]
 
 
-def _learn(ledger: Ledger, turn: Item, claims: list[Claim]) -> None:
-    """Words that have already given a fact give no second one under another key."""
+def _learn(ledger: Ledger, turn: Item, claims: list[Claim], known: list[Item]) -> None:
+    """Words that have already given a fact give no second one, unless to correct a known key."""
     cited = ledger.items("citing", turn=turn.id)
     taken = [fact.quote for fact in cited if fact.quote and fact.trigger != "mentioned"]
+    correctable = {fact.key for fact in known if not fact.hard}
     for claim in claims:
-        if any(quote in str(claim.quote) or str(claim.quote) in quote for quote in taken):
+        is_taken = any(quote in str(claim.quote) or str(claim.quote) in quote for quote in taken)
+        if is_taken and claim.key not in correctable:
             continue
         if claim.value is None:
             facts.retract(ledger, claim.key, turn)

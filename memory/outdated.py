@@ -50,6 +50,20 @@ class Outdated:
             struck = self._struck(struck, fact, item)
         return item.text[:longest] if struck == text else struck
 
+    def cleared_fact(self, fact: Item) -> str:
+        """A fact read from a turn may mention, in passing, a value that a later turn revised."""
+        if not (self._ended and fact.turn):
+            return fact.text
+        text = struck = plain(fact.text)
+        for old in self._against(fact, text, None):
+            if (
+                old.trigger == "revised"
+                and old.session == fact.session
+                and old.ended_by != fact.turn
+            ):
+                struck = self._struck(struck, old, fact)
+        return fact.text if struck == text else struck
+
     def may_reword(self, anchor: Item, turn: Item, *, as_of: int | None = None) -> bool:
         """Whether an old value of the turn can't be found in its anchor, which may yet hold it."""
         if not self._ended:

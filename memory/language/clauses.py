@@ -122,11 +122,12 @@ _attribute = _either(
     r"(?: now| actually)?| ?[=:]) (?P<it>.+?)(?: now| instead)?",
     r"把?(?P<key>.{2,20}?)(?:现在|其实|应该|已经|又)*(?:[改换变][成为到]|调整[为到]"
     r"|(?:[涨降提加]|推迟|提前|延期)到|定[在为]|(?<![不但还就可总于])是"
-    r"|(?<![因认以作成])为|:)了?(?P<it>.+?)[了吧]?",
-    r"(?P<key>[\u4e00-\u9fff]{2,8}?) ?(?P<it>\d[\d,.]*[万千]?[元块]?)",
+    r"|(?<![因认以作成])为|(?<!\d):|:(?!\d))了?(?P<it>.+?)[了吧]?",
+    r"(?P<key>[\u4e00-\u9fff]{2,8}?) ?(?P<it>\d[\d,.]*(?:[万千]\d?)?[元块]?)",
 )
 _NO_KEY = re.compile(
     r"(?:it|this|that|there|here|he|she|they|we|you|i|what|who|which|how|where|when|why)\b.*"
+    r"|sorry|typo|oops|correction"
     r"|[这那他她它你我][个些们]?|.*(?:不|是|什么|哪)|应该|现在|改成|改为|换成"
 )
 _OWN = re.compile(r"^(?:(?:my|our|the|new|current) |我们?的?|现在的?|新的?)+")

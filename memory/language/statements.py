@@ -20,7 +20,8 @@ _SENTENCE_END = re.compile(
 )
 _CLAUSE_END = re.compile(
     r",(?!\d{3}(?!\d))|\s[-–—]\s|\s(?=(?:if|unless|because|since|so|though)\s)"
-    r"|\s(?:and|but)\s(?=(?:i|my|please|don'?t|do not|never)\b)",
+    r"|\s(?:and|but)\s(?=(?:i|my|please|don'?t|do not|never)\b)"
+    r"|\sand\s(?=the [a-z ]{1,30} (?:is|are|will be) )",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r'```.*?(?:```|\Z)|"[^"\n]{12,400}"|[“「][^”」\n]{5,400}[”」]', re.DOTALL)

@@ -76,7 +76,8 @@ MEASURE = re.compile(
     rf"(?:(?P<before>{_any_of(_BOUNDS)}) ?)?(?P<sign>[$¥€£])?"
     r"(?P<number>(?<![\d.a-z-])\d{1,15}(?:,\d{3}){0,4}(?:\.\d{1,6})?(?!\d)"
     r"|[一二两三四五六七八九十][零一二两三四五六七八九十百千万]{0,11})(?P<scale>[万千]|k\b)?"
-    rf"(?: ?(?P<unit>{_any_of(dict[str, object](_UNITS))})(?![a-z]))?"
+    r"(?:(?<=[万千])(?P<tenths>\d)(?![\d.百])千?)?"
+    rf"(?: ?(?P<unit>{_any_of(dict[str, object](_UNITS))})(?![a-z店]))?"
     r"(?: ?(?P<after>以内|之内|内|以下|以上|or less|or more))?"
 )
 _SCALES = {"": 1, "k": 1000, "千": 1000, "万": 10_000}
@@ -134,6 +135,7 @@ def amount_of(measure: re.Match[str]) -> tuple[str | None, str | None]:
     """Its figure and its unit, in the usual unit of its kind."""
     if (amount := number(measure["number"])) is None:
         return None, None
+    amount += Decimal(measure["tenths"] or 0) / 10  # 6万5 is 65,000.
     unit, factor = _UNITS.get(fold(measure["unit"] or measure["sign"] or ""), (None, 1))
     return f"{(amount * factor * _SCALES[fold(measure['scale'] or '')]).normalize():f}", unit
 

@@ -133,3 +133,25 @@ def test_a_model_ends_what_no_pattern_sees_if_it_quotes_it(user, model, digest):
         "[SUMMARY:trip] Teal",
         "用户说：Paint the hall (corrected), with two coats",
     ]
+
+
+def soft_fact(key, value, quote):
+    return {"key": key, "value": value, "quote": quote, "about": "user", "kind": "soft"}
+
+
+def test_a_model_corrects_a_known_key_with_words_that_gave_another_fact(user, digest):
+    user.say("Mornings suit me best")
+    digest(anchor("Mornings", facts=[soft_fact("hours", "mornings", "Mornings suit me best")]))
+    user.say("I love evenings")
+    digest(anchor("Evenings", facts=[soft_fact("hours", "evenings", "I love evenings")]))
+    assert user.values()["hours"] == "evenings"
+
+
+def test_a_fact_that_mentions_a_revised_value_does_not_serve_it(user, digest):
+    user.say("We call the puppy Maple")
+    digest(anchor("Puppy named"))
+    user.say("I walk her at dawn")
+    digest(anchor("Dawn walks", facts=[soft_fact("walks", "Maple, at dawn", "walk her at dawn")]))
+    user.say("The children chose Biscuit")
+    digest(anchor("Biscuit", outdated=["Maple"]))
+    assert "walks: (corrected), at dawn" in user.items(query="walks")

@@ -19,6 +19,10 @@ from rules.moments import instant
     [
         ("I hate caffeine.", {"liking:caffeine": "I hate caffeine"}),
         ("My friend hates caffeine", {}),
+        ("Doors open at 6:30am", {}),
+        ("Sorry: CHG-20481", {}),
+        ("The fee is £20 and the tip is £3", {"fee": "£20", "tip": "£3"}),
+        ("搭建费6万5", {"搭建费": "6万5"}),
         ("Remember that my friend hates caffeine", {}),
         ("My friend said, I hate caffeine", {}),
         ("我朋友讨厌咖啡因，对花生过敏", {}),
@@ -125,3 +129,8 @@ _PIECES = [
 @given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=2), max_size=12).map("".join))
 def test_any_text_gives_claims_that_can_be_stored(text):
     assert all(claim.key.strip() and claim.value != "" for claim in read(text).claims)
+
+
+@pytest.mark.parametrize(("text", "found"), [("6万5元", ("65000元",)), ("去4S店", ())])
+def test_a_measure_is_read_whole_or_not_at_all(text, found):
+    assert tags(text) == found
