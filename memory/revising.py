@@ -49,7 +49,7 @@ class Past:
         shown, found = self.related()[::-1], []
         for words in filter(None, map(plain, named)):
             source = next((old for old in shown if fold(words) in fold(plain(old.text))), None)
-            if source and not self._ended_by(source, words):
+            if source and not self._is_struck(source, words):
                 found.append(Revision(source, words))
         self._end(found)
 
@@ -69,6 +69,11 @@ class Past:
     def _ended_by(self, source: Item, words: str) -> str | None:
         ended = (fact for fact in self._holding(source, words) if fact.state in ENDED)
         return next((fact.ended_by or fact.id for fact in ended), None)
+
+    def _is_struck(self, source: Item, words: str) -> bool:
+        """A longer value that has ended is struck only whole, which leaves these words standing."""
+        ended = (fact for fact in self._holding(source, words) if fact.state in ENDED)
+        return any(fold(str(fact.value)) == fold(words) for fact in ended)
 
     def _end(self, found: list[Revision]) -> None:
         for source, old, new in found[:_MOST_REVISIONS]:

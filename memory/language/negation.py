@@ -9,7 +9,7 @@ _NEGATION = re.compile(
     r"\b(?:not(?! only)|no(?! problem| worries|\s*[,.!])|never(?! mind)|none|nothing|nobody"
     r"|neither|nor|without|cannot|dont|avoid\w*|refus\w+|reject\w*|declin\w+|forb[ia]d\w*"
     r"|prohibit\w*|exclud\w+|ban(?:s|ned)?|den(?:y|ies|ied)|stop)\b|n['’]t\b|-free\b"
-    r"|(?<![对要是能会好行])不(?!错|过|仅|但|客气|好意思|久|少|管|断|对[,。!])"
+    r"|(?<![对要是能会好行差])不(?!错|过|仅|但|客气|好意思|久|少|管|断|对[,。!])"
     r"|(?<!有)没(?!问题|关系|错|事)"
     r"|(?<![特分区类级识告个性差])别(?![的人处墅])|[勿禁]|无(?!论|线|锡)|未(?!来)|拒绝|避免|排除"
 )

@@ -155,3 +155,11 @@ def test_a_fact_that_mentions_a_revised_value_does_not_serve_it(user, digest):
     user.say("The children chose Biscuit")
     digest(anchor("Biscuit", outdated=["Maple"]))
     assert "walks: (corrected), at dawn" in user.items(query="walks")
+
+
+def test_words_inside_a_value_that_has_ended_can_still_be_ended(user, digest):
+    user.say("My slot is 45 minutes and it begins at 11am")
+    user.say("They cut my slot to 30 minutes")
+    user.say("The new schedule is out, and I follow the coffee break")
+    digest(anchor("45 minutes at 11am"), anchor("30 minutes"), anchor("Later", outdated=["11am"]))
+    assert "11am" not in " ".join(user.items(query="slot 11am"))
