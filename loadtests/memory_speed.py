@@ -100,7 +100,7 @@ def measure(rig: Rig, count: int, requests: int, erasing: bool) -> Iterator[tupl
         # So that the first request is that of a service which has other users.
         _timed(api, lambda: domain.context(user="other", query="一"), lambda: speak("other"), 20)
         yield "first request", _timed(api, remembering, list, 1)
-        _timed(api, remembering, plain, requests // 4)
+        _timed(api, remembering, plain, 2 * requests)  # Lets Java compile.
         yield "no user", _timed(api, plain, list, requests)
         yield "user, session and query", _timed(api, remembering, list, requests)
         yield "the same, after each new turn", _timed(api, remembering, speak, requests // 4)

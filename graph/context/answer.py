@@ -2,7 +2,6 @@
 
 from collections import Counter
 from functools import lru_cache
-from operator import attrgetter
 
 import msgspec
 
@@ -24,7 +23,6 @@ _TEMPLATE = (
 )
 _BOOLEANS = b"false", b"true"
 _BREAK = b"\\n"
-_LINE, _JSON = attrgetter("line"), attrgetter("json")
 
 
 class Answer(msgspec.Struct, gc=False):
@@ -69,7 +67,7 @@ class Answer(msgspec.Struct, gc=False):
             self.context_time.encode(),
             status,
             _BREAK.join(self.lines),
-            b",".join(map(_JSON, shown.in_force)),
+            b",".join([rule.json for rule in shown.in_force]),
             conditional,
             ask,
             shown.omitted,
@@ -108,7 +106,7 @@ def choose(
 def render(domain: Domain, standing: Standing, shown: Shown) -> tuple[list[bytes], int]:
     """The fragment's lines, and their cost."""
     language = domain.language
-    lines = [fragment.OPEN.text, *map(_LINE, shown.in_force)]
+    lines = [fragment.OPEN.text, *[rule.line for rule in shown.in_force]]
     tokens = fragment.FRAME + shown.cost
     notes = []
     if shown.conditional:
