@@ -58,10 +58,10 @@ class ScoredRules:
         pool, ranking, needs, scores = self._pool, self._ranking, self._needs, self.scores
         found = _top(
             ranking.numbers,
+            ranking.rows,
             ranking.scores,
             drawn,
-            pool.starts,
-            pool.rows,
+            pool.selection.starts,
             pool.row_costs,
             (among.start, among.stop, count, room),
             float(floor),
@@ -79,18 +79,18 @@ def load_kernels() -> None:
     """Ranks one rule, which calls every kernel."""
     index, rows = TextIndex(), np.zeros(1, np.int32)
     index.extend([SearchableText("rule")])
-    numbers, scores, *_ = index.select(rows).rank(["rule"])
-    drawn, starts = np.zeros(1, np.bool_), np.array([0, 1], np.int64)
-    _top(numbers, scores, drawn, starts, rows, rows, (0, 1, 1, _BY_SCORE), 0.0)
+    selection, drawn = index.select(rows), np.zeros(1, np.bool_)
+    numbers, _, scores, *_ = selection.rank(["rule"])
+    _top(numbers, rows, scores, drawn, selection.starts, rows, (0, 1, 1, _BY_SCORE), 0.0)
 
 
 @kernel
 def _top(
     numbers: NDArray[np.int32],
+    rows: NDArray[np.int32],
     scores: NDArray[np.float32],
     drawn: NDArray[np.bool_],
     starts: NDArray[np.int64],
-    rows: NDArray[np.int32],
     row_costs: NDArray[np.int32],
     limits: tuple[int, int, int, int],
     floor: float,
@@ -106,7 +106,7 @@ def _top(
         if key < bar or not first <= number < end:
             continue
         if room != _BY_SCORE:
-            cost = row_costs[rows[number]]
+            cost = row_costs[rows[at]]
             if cost > room or drawn[at]:
                 continue
             key = np.float32(key / math.sqrt(1 + cost / _USUAL_COST))

@@ -105,7 +105,7 @@ class GroupCache:
                 key, size = self._passing.popitem(last=False)
                 self._passing_size -= size
                 # A group that a query has ranked stays, as its text does in the ranker's index.
-                if isinstance(key, tuple) or not (key in self._groups and self._groups[key].rows):
+                if isinstance(key, tuple) or not (key in self._groups and self._groups[key].runs):
                     self._groups.pop(key, None)
 
 

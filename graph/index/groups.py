@@ -57,8 +57,8 @@ class Group(msgspec.Struct, eq=False, gc=False):
     """`line`, `json` and `caption` are copied from the rule if the group has only one."""
     since: int = 0
     """In a resident index, this is the revision since which it has had exactly these rules."""
-    rows: bytes | None = None
-    """Each rule's row in the text index, packed by the first query."""
+    runs: bytes | None = None
+    """Its rules' rows in the text index, as runs. The first query packs them."""
     targets: tuple[str, ...] = ()
     """Inside an index, the entries whose shared masks `masks` lacks; see `graph.index.masks`."""
 

@@ -1,6 +1,5 @@
 """Scores the rules that apply against a query."""
 
-from array import array
 from collections import deque
 from functools import cached_property
 from operator import attrgetter
@@ -10,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from base.errors import WouldBlock
-from graph.index.groups import SIZE, Group
+from graph.index.groups import Group
 from graph.index.rendered_rules import RenderedRule
 from rules.domain import Language
 from text.ranking import Selection, TextIndex
 from text.ranking.postings import appended
+from text.ranking.runs import RUN
 from text.ranking.terms import is_chinese
 
 # The event loop indexes, prepares and scores no more than this.
@@ -28,35 +28,28 @@ _SAMPLE = 16
 _KEPT_FROM = 100
 _MOST_KEPT_ROWS = 1_000_000
 _MOST_SEEN = 64
-_ROWS = attrgetter("rows")
+_RUNS = attrgetter("runs")
 
 
 class Pool:
     """The rules of some groups, numbered in order and ready to be scored."""
 
     def __init__(
-        self,
-        groups: tuple[Group, ...],
-        starts: NDArray[np.int64],
-        rows: NDArray[np.int32],
-        row_costs: NDArray[np.int32],
-        selection: Selection,
+        self, groups: tuple[Group, ...], row_costs: NDArray[np.int32], selection: Selection
     ) -> None:
+        """Each group is one of the selection's parts."""
         self.groups = groups
-        self.starts = starts
-        """The number of each group's first rule, and then the count of all."""
-        self.rows = rows
-        """Each rule's row in the text index."""
         self.row_costs = row_costs
         self.selection = selection
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return self.selection.size
 
     def __getitem__(self, number: int) -> tuple[Group, RenderedRule]:
-        position = int(self.starts.searchsorted(number, "right")) - 1
+        starts = self.selection.starts
+        position = int(starts.searchsorted(number, "right")) - 1
         group = self.groups[position]
-        return group, group.rules[number - self.starts.item(position)]
+        return group, group.rules[number - starts.item(position)]
 
     def is_slow_to_score(self, wordings: list[str]) -> bool:
         is_long = sum(map(len, wordings)) > _QUICK_CHARACTERS
@@ -87,27 +80,25 @@ class Ranker:
         self._pools: dict[tuple[Group, ...], Pool] = {}
         self._kept_rows = 0
         self._seen: deque[int] = deque(maxlen=_MOST_SEEN)
-        """It has a hash of the shape of each pool that was lately made and not kept."""
+        """It has a hash of each pool that was lately made and not kept."""
 
     def pool(self, groups: tuple[Group, ...], *, may_block: bool) -> Pool:
         if (pool := self._pools.get(groups)) is not None:
             return pool
-        if not all(packed := [*map(_ROWS, groups)]):
-            self._add([group for group in groups if group.rows is None], may_block=may_block)
-            packed = [*map(_ROWS, groups)]
-        starts = np.zeros(len(groups) + 1, np.int64)
-        np.fromiter(map(SIZE, groups), np.int64, len(groups)).cumsum(out=starts[1:])
-        if not may_block and starts[-1] > _QUICK_ROWS:
+        if not all(packed := [*map(_RUNS, groups)]):
+            self._add([group for group in groups if group.runs is None], may_block=may_block)
+            packed = [*map(_RUNS, groups)]
+        runs = np.frombuffer(bytearray().join(packed), RUN)
+        pool = Pool(groups, self._costs, Selection(self._index, runs))
+        if not may_block and len(pool) > _QUICK_ROWS:
             raise WouldBlock
-        rows = np.frombuffer(bytearray().join(packed), np.int32)
-        pool = Pool(groups, starts, rows, self._costs, self._index.select(rows))
         if len(pool) >= _KEPT_FROM:
             self._keep_if_recurring(pool)
         return pool
 
     def _keep_if_recurring(self, pool: Pool) -> None:
         """Preparing a pool costs as much as a query, but one that is kept takes much memory."""
-        if (mark := hash(pool.starts.tobytes())) not in self._seen:
+        if (mark := hash(pool.groups)) not in self._seen:
             self._seen.append(mark)
             return
         self._kept_rows += pool.selection.positions
@@ -124,7 +115,7 @@ class Ranker:
             found: dict[Group, list[int]] = {}
             new: dict[int, tuple[RenderedRule, bool]] = {}
             for group in groups:
-                if group.rows is None:
+                if group.runs is None:
                     is_local = group.is_local
                     keys = found[group] = [_identity(rule, is_local) for rule in group.rules]
                     pairs = zip(keys, group.rules, strict=True)
@@ -137,7 +128,8 @@ class Ranker:
                 self._costs = appended(self._costs, rows.start, costs)
                 self._rows.update(zip(new, rows, strict=True))
             for group, keys in found.items():
-                group.rows = array("i", map(self._rows.__getitem__, keys)).tobytes()
+                its_rows = np.fromiter(map(self._rows.__getitem__, keys), np.int32, len(keys))
+                group.runs = self._index.runs(its_rows).tobytes()
 
 
 def _identity(rule: RenderedRule, is_local: bool) -> int:

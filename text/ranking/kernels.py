@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _unloaded: set[object] = set()
+_subroutines: list[Callable[..., Any]] = []
 _loading = Lock()
 
 
@@ -19,7 +20,7 @@ def kernel(function: Function) -> Function:
     """Compiles `function` at its first call, so a process that never ranks doesn't load Numba.
 
     The machine code is cached on disk until this package or the function's own file changes. A
-    kernel releases the GIL, and can call only the functions that are nested in it.
+    kernel releases the GIL, and can call only subroutines and the functions nested in it.
     """
 
     target: Callable[..., Any]
@@ -42,6 +43,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, call)
 
 
+def subroutine(function: Function) -> Function:
+    """Lets kernels call `function`. It must be in this package, or in the kernel's own file."""
+    _subroutines.append(function)
+    return function
+
+
 def are_loaded() -> bool:
     """Whether every kernel has been called. A first call takes from 0.1 s to several seconds."""
     return not _unloaded
@@ -51,8 +58,10 @@ def _first_call(
     function: Callable[..., Any], arguments: tuple[object, ...]
 ) -> tuple[Callable[..., Any], Any]:
     """Returns the compiled function, and its result."""
-    from numba import njit
+    from numba import extending, njit
 
+    while _subroutines:
+        extending.register_jitable(_subroutines.pop())
     # Numba names its cache after the function, and would not notice a change to another file.
     sources = [Path(inspect.getfile(function)), *sorted(Path(__file__).parent.glob("*.*"))]
     function.__qualname__ += f"_{zlib.crc32(b''.join(map(Path.read_bytes, sources))):08x}"

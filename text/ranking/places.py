@@ -25,11 +25,6 @@ class Places(NamedTuple):
     def of(self, rows: NDArray[np.int32]) -> "Places":
         return Places._make(column.take(rows) for column in self)
 
-    def order(self, rows: NDArray[np.int32]) -> NDArray[np.intp]:
-        """Returns the indices that would sort rows by document, series and number."""
-        keys = self.numbers.take(rows), self.series.take(rows), self.documents.take(rows)
-        return np.lexsort(keys)
-
 
 class Catalogue:
     """Every row's place. One thread may extend it while others read rows that it already had."""

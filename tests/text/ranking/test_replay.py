@@ -2,6 +2,7 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pytest
@@ -10,7 +11,8 @@ from hypothesis import strategies as st
 
 from tests.support.plain_ranking import plain_scores
 from tests.support.processes import eventually
-from text.ranking import SearchableText, TextIndex
+from text.ranking import SearchableText, Selection, TextIndex
+from text.ranking.runs import RUN
 
 WORDS = ["保险", "合同", "解除", "房东", "出租人", "的", "，", " claim ", " fire ", " rule ", "5"]
 RARE = [chr(code) for code in range(0x5000, 0x5100)]
@@ -91,6 +93,37 @@ def test_the_kernels_score_as_the_plain_scorer_does(seed, selected, inverted):
     for words in (text(chance), text(chance), "".join(RARE + WORDS)):
         query = words.replace("5", "")  # "Rule 5" would be a citation.
         expected = plain_scores([everything[row] for row in rows], query)
+        assert any(expected)
+        assert selection.scores(query).tolist() == pytest.approx(expected, rel=1e-6)
+
+
+def laws(chance):
+    """Whole laws in reading order, with gaps, and some of them twice, as versions are."""
+    made = []
+    for title in chance.choices([*DOCUMENTS, "民法典"], k=14):
+        first, is_preferred = chance.randrange(1, 60), chance.random() < 0.2
+        numbers = [n for n in range(first, first + chance.randrange(120)) if chance.random() < 0.95]
+        made += [
+            SearchableText(text(chance), title, f"第{n}条", is_preferred=is_preferred)
+            for n in numbers
+        ]
+    return made
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_joined_stretches_of_whole_laws_score_as_the_plain_scorer_does(seed):
+    chance = random.Random(seed)
+    everything, index = laws(chance), TextIndex()
+    inverted = chance.randrange(len(everything))
+    index.extend(everything[:inverted])
+    index.invert()
+    index.extend(everything[inverted:])
+    cuts = [0, *sorted(chance.sample(range(1, len(everything)), 19)), len(everything)]
+    parts = chance.sample([np.arange(*ends, dtype=np.int32) for ends in pairwise(cuts)], 15)
+    selection = Selection(index, np.concatenate([*map(index.runs, parts)], dtype=RUN))
+    assert selection.starts.tolist() == [0, *accumulate(map(len, parts))]
+    for query in (text(chance).replace("5", ""), "".join(RARE)):
+        expected = plain_scores([everything[row] for row in np.concatenate(parts)], query)
         assert any(expected)
         assert selection.scores(query).tolist() == pytest.approx(expected, rel=1e-6)
 
