@@ -18,4 +18,4 @@ _TABLE = _Table()
 
 
 def simplified(text: str) -> str:
-    return text.translate(_TABLE)
+    return text if text.isascii() else text.translate(_TABLE)

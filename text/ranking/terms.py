@@ -46,11 +46,14 @@ _WORD_LENGTH = 3  # A word says about as much as three Chinese characters.
 
 _SKIPPED = 1
 _BREAKS = ",.;:!?。、"
-_TOKEN = re.compile(
-    rf"[{_UNSPACED}{_BREAKS}]"
+_SPACED = (
+    rf"[{_BREAKS}]"
     r"|\d{1,32}(?:\.\d{1,32}|,\d{3}(?!\d)){0,8}"  # 3.2.1 and 5,000 are one token each.
     rf"|[^\W\d_{_UNSPACED}]{{1,48}}"
 )
+_TOKEN = re.compile(f"[{_UNSPACED}]|{_SPACED}")
+_CHARACTERS_OR_TOKEN = re.compile(f"([{_UNSPACED}]+)|({_SPACED})")
+_WIDE_MARKS = [(mark, unicodedata.normalize("NFKC", mark)) for mark in "，；：（）？！\u3000"]
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _STOP_WORD = re.compile(
     "a|an|the|of|to|in|on|at|by|for|from|with|and|or|as|is|are|was|were|be|been|being|it|its|s"
@@ -67,6 +70,9 @@ _stem = Stemmer("english", maxCacheSize=0).stemWord
 
 def fold(text: str) -> str:
     """Normalises the width and letter case of text."""
+    # Text that is normal already is passed ten times faster, and most Chinese is but for these.
+    for wide, narrow in () if text.isascii() else _WIDE_MARKS:
+        text = text.replace(wide, narrow)
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -75,7 +81,13 @@ def is_chinese(text: str) -> bool:
 
 
 def tokens(folded: str) -> list[int]:
-    return [token for token in map(_token, _TOKEN.findall(folded)) if token != _SKIPPED]
+    found: list[int] = []
+    for characters, spelling in _CHARACTERS_OR_TOKEN.findall(folded):
+        if characters:
+            found += map(ord, characters)
+        elif (token := _token(spelling)) != _SKIPPED:
+            found.append(token)
+    return found
 
 
 def placed_tokens(text: str) -> list[tuple[int, tuple[int, int]]]:
@@ -121,8 +133,6 @@ def _searchable(wording: SearchableText) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _token(spelling: str) -> int:
-    if _CHARACTER.match(spelling):
-        return ord(spelling)
     if spelling in _BREAKS:
         return BREAK
     if _STOP_WORD.fullmatch(spelling):
