@@ -1,5 +1,6 @@
 """What the context endpoint asks of Neo4j, read from the plans of the statements that it sends."""
 
+from cypher.statements import queries
 from graph.index.seeks import seek
 from graph.store.domains import read_head
 from rules.cases import cases_of
@@ -47,3 +48,11 @@ def test_candidates_come_from_composite_seeks_whose_cost_ignores_other_rules(dom
         seeks = [step for step in steps_later if "NodeIndexSeek" in step["operatorType"]]
         assert seeks and all("(domain, key, ends)" in step["args"]["Details"] for step in seeks)
     assert (closed_found, hits(closed_steps)) == (few[0][0], hits(few[0][1]))
+
+
+def test_entries_are_sought_by_id_however_empty_the_store_seems(domain, database):
+    profiling = Profiling(database)
+    for statement in queries("rulebooks").values():
+        assert "USING INDEX SEEK" in statement
+        profiling.value(statement, domain=domain.name, revision=0, ids=["a"], id="a")
+    assert not [step for step in profiling.steps if "Scan" in step["operatorType"]]
