@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cached_property
+from datetime import datetime
+from functools import cache, cached_property, partial
 from heapq import merge
 from itertools import groupby
 
 from graph.context.answer import RenderedAnswer, choose, render
 from graph.context.request import ContextRequest
-from graph.context.resolution import combined, resolve
+from graph.context.resolution import Resolution, combined, resolve
 from graph.context.service import cases_asked
 from graph.context.supports import CaseReferences
 from graph.context.unstated import unstated_facts
@@ -35,6 +36,7 @@ from rules.proposal import Proposal
 from rules.resolver import Resolver
 
 _AFTER_EVERY_SERIAL = 2**60
+_MOST_RESOLUTIONS = 64
 
 
 class ProposedRevision:
@@ -52,7 +54,10 @@ class ProposedRevision:
         self._outdated = {*index.outdated, *index.remasked}
         # Requests share the groups that they find, so that each rule's text is indexed only once.
         self._found: dict[int, Group] = {}
+        self._merged = cache(partial(_merged, self._outdated))
         self._ranker = Ranker()
+        self._now = datetime.now(head.domain.zone).isoformat()
+        self._resolutions: dict[object, Resolution] = {}
 
     def before(self, request: ContextRequest) -> RenderedAnswer:
         references = StoredReferences(self._reader, self._head.domain.name)
@@ -77,8 +82,9 @@ class ProposedRevision:
         index: StoredReferences,
     ) -> RenderedAnswer:
         domain = self._head.domain
-        time, cases = cases_asked(domain, request)
-        each = [resolve(find(part), part) for part in split_cases(cases)]
+        dated = request.model_copy(update={"context_time": request.context_time or self._now})
+        time, cases = cases_asked(domain, dated)
+        each = [self._resolved(revision, find, part) for part in split_cases(cases)]
         resolution = combined(cases, each) if type(cases) is ListedCases else each[0]
         unstated = unstated_facts(domain, self._head.revision, request, resolution)
         is_linked = self._head.links and self._head.revision <= self._head.linked
@@ -90,6 +96,16 @@ class ProposedRevision:
         return RenderedAnswer(
             domain, request, revision, time, resolution, shown, lines, tokens, unstated=unstated
         )
+
+    def _resolved(
+        self, revision: int, find: Callable[[Cases], Candidates], cases: Cases
+    ) -> Resolution:
+        """Many expectations ask different questions about one case, which is resolved once."""
+        if (key := (revision, frozenset(cases.items()))) not in self._resolutions:
+            if len(self._resolutions) == _MOST_RESOLUTIONS:
+                del self._resolutions[next(iter(self._resolutions))]
+            self._resolutions[key] = resolve(find(cases), cases)
+        return self._resolutions[key]
 
     def _approved(self, cases: Cases) -> Candidates:
         found = seek(self._reader, self._head, self._head.revision, cases)
@@ -110,9 +126,16 @@ class ProposedRevision:
             (closed if is_closed else further).append(group)
         unsifted = (group for batch in found.open for group in batch.groups)
         return Candidates(
-            list(_joined(found.closed, self._outdated, closed)),
-            in_batches(_joined(unsifted, self._outdated, further)),
+            list(self._joined(found.closed, closed)), in_batches(self._joined(unsifted, further))
         )
+
+    def _joined(self, old: Iterable[Group], new: list[Group]) -> Iterator[Group]:
+        drafted = {group.order: group for group in new}
+        for order, alike in groupby(merge(old, new, key=BY_ORDER), BY_ORDER):
+            own = drafted.get(order)
+            stored = next((group for group in alike if group is not own), None)
+            if group := self._merged(stored, own) if stored else own:
+                yield group
 
     @cached_property
     def _groups(self) -> list[Group]:
@@ -147,12 +170,11 @@ class _ProposedReferences(StoredReferences):
         }
 
 
-def _joined(old: Iterable[Group], outdated: set[str], new: list[Group]) -> Iterator[Group]:
-    kept = (
-        group_of(group.order, group, [c for c in group.rules if c.id not in outdated])
-        for group in old
-    )
-    for order, alike in groupby(merge(kept, new, key=BY_ORDER), BY_ORDER):
-        groups = list(alike)
-        if rules := [rendered for group in groups for rendered in group.rules]:
-            yield group_of(order, groups[-1], rules)  # The new group has the new shared masks.
+def _merged(outdated: set[str], stored: Group, drafted: Group | None) -> Group | None:
+    """Returns a stored group as the proposal would leave it, or None if it would be empty."""
+    rules = [rule for rule in stored.rules if rule.id not in outdated]
+    if drafted:  # It has the new shared masks.
+        return group_of(stored.order, drafted, [*rules, *drafted.rules])
+    if len(rules) == stored.size:
+        return stored
+    return group_of(stored.order, stored, rules) if rules else None

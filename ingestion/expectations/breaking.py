@@ -68,7 +68,10 @@ def _first_breach(
     domain: Domain, proposed: ProposedRevision, expectation: SavedExpectation
 ) -> Breach | None:
     for starting, request in _affected_requests(domain, proposed, expectation.request):
-        before, after = _served(proposed.before, request), _served(proposed.after, request)
+        after = _served(proposed.after, request)
+        if not after.unmet(expectation):
+            continue
+        before = _served(proposed.before, request)
         regressions = [
             Regression(demand=demand, subject=subject, before=was, after=now)
             for demand, subject in expectation.demands()

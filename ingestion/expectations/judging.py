@@ -48,6 +48,13 @@ class ServedRules:
             for rule in shown.get(name, ())
         }
 
+    def unmet(self, expectation: SavedExpectation) -> list[UnmetDemand]:
+        return [
+            UnmetDemand(demand=demand, subject=subject, found=found)
+            for demand, subject in expectation.demands()
+            if shortfall(demand, found := self.presence(demand, subject))
+        ]
+
     def presence(self, demand: Demand, subject: str) -> Presence:
         found = (rule.presence for rule in self.matching(demand, subject))
         return max(found, key=_PRESENCES.index, default="absent")
@@ -80,11 +87,7 @@ def run(
         return ExpectationResult(
             name=expectation.name, holds=False, error=str(error), error_wording=wording
         )
-    unmet = [
-        UnmetDemand(demand=demand, subject=subject, found=found)
-        for demand, subject in expectation.demands()
-        if shortfall(demand, found := served.presence(demand, subject))
-    ]
+    unmet = served.unmet(expectation)
     return ExpectationResult(name=expectation.name, holds=not unmet, unmet=unmet)
 
 
