@@ -15,7 +15,7 @@ SET d.status = $status, d.body = $body, d.earlier = $earlier, d.lease = $lease,
   d.free = timestamp() + $free_in, d.due = timestamp() + $due_in;
 
 // name: overdue
-MATCH (d:Document) WHERE d.status IN ['queued', 'processing'] AND d.due <= timestamp()
+MATCH (d:Document) WHERE d.status IN ['queued', 'processing'] AND d.due <= timestamp() - $late
 WITH d ORDER BY d.uploaded LIMIT $limit
 SET d.due = timestamp() + $due_in
 RETURN d.domain AS domain, d.id AS id;

@@ -115,9 +115,13 @@ def save(
     )
 
 
-def overdue(reader: Reader, limit: int = 500) -> list[tuple[str, str]]:
-    """Returns the domain and id of unclaimed jobs. Each is returned again only after a pause."""
-    rows = reader.rows(_QUERIES["overdue"], limit=limit, due_in=_RESEND_MS)
+def overdue(reader: Reader, seconds: float = 0, limit: int = 500) -> list[tuple[str, str]]:
+    """Returns the domain and id of the jobs that have been due, and unclaimed, for `seconds`.
+
+    Each is returned again only after a pause.
+    """
+    late_ms = round(seconds * 1000)
+    rows = reader.rows(_QUERIES["overdue"], late=late_ms, limit=limit, due_in=_RESEND_MS)
     return [(row["domain"], row["id"]) for row in rows]
 
 

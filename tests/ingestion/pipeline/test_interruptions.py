@@ -162,3 +162,12 @@ def test_the_sweep_resumes_a_killed_job_and_finds_one_whose_message_was_lost(
     asked = [keys_in(r)[0] for r in model.requests if "Claims Handling" in r.prompt]
     assert (asked.count("1"), asked.count("81"), done[0]["attempts"]) == (1, 1, 2)
     assert sum("Claims Handling" in each.prompt for each in model.readings) == 1
+
+
+def test_a_sweep_leaves_a_job_that_fell_due_while_the_sweep_waited(stores, domain):
+    id = Uploads(stores).upload(domain.name, "a.txt", version(2020).encode(), FIRST_ADMIN).id
+    with stores.home.transaction() as transaction:
+        document = documents.lock(transaction, domain.name, id).document
+        documents.save(transaction, domain.name, document, held_for=-600)
+        assert (domain.name, id) not in documents.overdue(transaction, seconds=1200)
+        assert (domain.name, id) in documents.overdue(transaction, seconds=300)
