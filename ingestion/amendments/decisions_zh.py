@@ -218,7 +218,7 @@ def _title(match: re.Match[str]) -> str:
 
 def _named_in(front: str) -> str | None:
     """The text that the decision's own title names."""
-    if amendment := re.match(r"(.+?)修正案", front):
+    if "修正案" in front and (amendment := re.match(r"(.+?)修正案", front)):
         return amendment[1]
     return next(map(_title, TITLE.finditer(front)), None)
 

@@ -56,6 +56,8 @@ def bracketed(text: str) -> Iterator[tuple[str, int, int]]:
 
 def masked(text: str) -> str:
     """Blanks the inside of each 《title》, so that its words match no pattern."""
+    if "《" not in text:
+        return text
     characters = list(text)
     for _, start, end in bracketed(text):
         characters[start + 1 : end - 1] = "□" * (end - start - 2)

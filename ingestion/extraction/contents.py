@@ -57,7 +57,7 @@ def _has_leader(line: Line) -> bool:
 
 
 def _key(text: str) -> str:
-    return re.sub(r"[\W_]", "", text[:200]).casefold()
+    return "".join(filter(str.isalnum, text[:200])).casefold()
 
 
 class _Repeats:

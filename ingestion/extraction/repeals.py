@@ -1,6 +1,7 @@
 """Settles what a document repeals. A repeal that the words don't prove is a question."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from ingestion.extraction.citations import cited_in, masked
@@ -36,7 +37,9 @@ def repeals_of(
     proven: dict[tuple[str | None, ...], Extracted[Repealed]] = {}
     asked: dict[str, ExtractionQuestion] = {}
     quotes = set()
-    qualified = {each.words for each in filter(_is_qualified, clauses)}
+    by_words = defaultdict(list)
+    for clause in clauses:
+        by_words[clause.words].append(clause)
     for found in read(clauses, document):
         quotes.add(found.quote)
         if isinstance(found, ExtractionQuestion):
@@ -44,7 +47,8 @@ def repeals_of(
             continue
         title, parts = found.value.title, found.value.articles
         title = amends[0].value if amends and title == "Principal Act" else title
-        parts = parts or ([found.quote] if found.quote in qualified else [])
+        if not parts and any(map(_is_qualified, by_words[found.quote])):
+            parts = [found.quote]
         whole = list(filter(_WHOLE_ARTICLES.fullmatch, parts))
         if whole != parts or found.inferred:
             doubt = question("repeals", "repeal_partial", found.quote, about=title, title=title)
@@ -64,10 +68,11 @@ def _is_qualified(clause: Clause) -> bool:
 
 def _unread(clauses: list[Clause], quotes: set[str]) -> Iterator[ExtractionQuestion]:
     """Asks about each unread sentence on repeal, unless it introduces a list that was read."""
-    has_list = bool(quotes - {clause.words for clause in clauses if speaks_of_repeal(clause)})
-    for clause in clauses:
+    on_repeal = list(filter(speaks_of_repeal, clauses))
+    has_list = bool(quotes - {clause.words for clause in on_repeal})
+    for clause in on_repeal:
         is_read = clause.words in quotes or (has_list and _INTRODUCES.search(clause.plain))
-        if not is_read and speaks_of_repeal(clause):
+        if not is_read:
             is_named = "《" in clause.plain or cited_in(clause.plain)
             yield question(
                 "repeals", "unread_repeal" if is_named else "unnamed_repeal", clause.words

@@ -14,7 +14,9 @@ from ingestion.reading import Reading
 _MOST_STRAY = 3_000
 _MOST_SKIPPED = 2
 _FEWEST_SIGNS = 3
-_GARBLED = re.compile(r"\(cid:\d+\)|\ufffd|(?:[A-Za-z]+[!#$%&*]){4}|锟斤拷|Ã[\x80-\xbf]|â€")
+_GARBLED = re.compile(
+    r"\(cid:\d+\)|\ufffd|(?<![A-Za-z])(?:[A-Za-z]++[!#$%&*]){4}|锟斤拷|Ã[\x80-\xbf]|â€"
+)
 
 
 def doubtful_structure(provisions: Sequence[Provision]) -> list[ExtractionQuestion]:

@@ -124,10 +124,11 @@ def _opening_date(document: Outline, clauses: list[Clause]) -> list[Statement]:
     """Finds the start of a short notice that opens with its only date, as in
     自…起，免赔额下调至…
     """
+    if len(document.articles) > 3 or any(a.kind != "paragraph" for a in document.articles):
+        return []
     body = [each for each in clauses if each.place == "article"]
     dated = [each for each in body if first_date(each.plain)]
-    is_short = len(document.articles) <= 3 and all(a.kind == "paragraph" for a in document.articles)
-    if is_short and dated == body[:1] and dated and _OPENS_WITH_A_DATE.match(dated[0].plain):
+    if dated == body[:1] and dated and _OPENS_WITH_A_DATE.match(dated[0].plain):
         return [Statement(dated[0], Timing(first_date(dated[0].plain), inferred=True))]
     return []
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 
 HAN = "\u3400-\u9fff"
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -28,6 +29,8 @@ _SPACES = re.compile(r"[^\S\u3000]{2,}|[^\S\u3000 ]")
 
 def tidy(text: str) -> str:
     """Returns one line with single spaces. Ideographic spaces stay, as they set numbers apart."""
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return _SPACES.sub(" ", _INVISIBLE.sub("", text)).strip()
 
 
@@ -56,6 +59,7 @@ def closes_sentence(line: str) -> bool:
     return bool(_CLOSING.search(line[-12:]))
 
 
+@cache
 def is_wide(character: str) -> bool:
     return bool(_WIDE.match(character))
 

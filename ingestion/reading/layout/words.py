@@ -3,7 +3,7 @@
 import math
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -84,16 +84,15 @@ def page_of(words: Iterable[Word], segments: list[LineSegment], diagonal: LineSe
     by_angle: dict[int, list[Word]] = defaultdict(list)
     by_font: dict[str, list[str]] = defaultdict(list)
     by_text: dict[str, list[Word]] = defaultdict(list)
-    weights: Counter[int] = Counter()
     for word in words:
         if word.text == "\uf020":
             continue  # It is a symbol font's space.
-        if _overprints(word, by_text[word.text]):
+        if (alike := by_text[word.text]) and _overprints(word, alike):
             continue
-        by_text[word.text].append(word)
+        alike.append(word)
         by_angle[word.angle].append(word)
         by_font[word.font].append(word.text)
-        weights[word.angle] += len(word.text)
+    weights = {angle: sum(len(each.text) for each in its) for angle, its in by_angle.items()}
     upright = max(weights, key=lambda angle: (angle % 90 == 0, weights[angle]), default=0)
     (x0, y0), (x1, y1) = turned(*diagonal[:2], upright), turned(*diagonal[2:4], upright)
     page = Page([], min(y0, y1), max(y0, y1), (x0 + x1) / 2, *_strokes(segments, upright))
@@ -113,11 +112,9 @@ def page_of(words: Iterable[Word], segments: list[LineSegment], diagonal: LineSe
 
 def _overprints(word: Word, alike: list[Word]) -> bool:
     """Says whether a word was already printed in the same place, as some programs make bold."""
-    near = word.size / 10
-    return any(
-        abs(each.y - word.y) < near and abs(each.left - word.left) < near
-        for each in alike[-_MOST_COMPARED:]
-    )
+    near, y, left = word.size / 10, word.y, word.left
+    level = [each for each in alike[-_MOST_COMPARED:] if -near < each.y - y < near]
+    return bool(level) and any(abs(each.left - left) < near for each in level)
 
 
 def _strokes(segments: list[LineSegment], angle: int) -> tuple[list[Stroke], list[Stroke]]:
