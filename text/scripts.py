@@ -1,8 +1,11 @@
 """Writes traditional Chinese in simplified characters, so that either finds the other."""
 
+import re
+
 from opencc import OpenCC
 
 _convert = OpenCC("t2s").convert
+_MAY_BE_HAN = re.compile("[^\x00-\u2e7f]")
 
 
 class _Table(dict[int, str]):
@@ -18,4 +21,4 @@ _TABLE = _Table()
 
 
 def simplified(text: str) -> str:
-    return text if text.isascii() else text.translate(_TABLE)
+    return text if text.isascii() or not _MAY_BE_HAN.search(text) else text.translate(_TABLE)

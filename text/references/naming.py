@@ -7,7 +7,7 @@ a question's words in `text.ranking.titles`.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from text.ranking.terms import is_chinese
 from text.ranking.titles import acronyms_of, bare_title
@@ -28,6 +28,7 @@ _NUMBERED = re.compile(r"\d+/\d+")
 _LONGEST_KEY = 400
 
 
+@lru_cache(maxsize=1 << 14)
 def document_key(title: str) -> str:
     """Returns what the versions of a document share: its title without years or punctuation."""
     return bare_title(simplified(title)).removeprefix("the")[:_LONGEST_KEY]
@@ -80,9 +81,15 @@ class Titles:
     def _other_names(self) -> dict[str, set[str]]:
         keys = defaultdict(set)
         for key, title in self.by_key.items():
-            for name in () if is_chinese(title) else _other_names(title):
-                keys[document_key(name)].add(key)
+            for other in _other_keys(title):
+                keys[other].add(key)
         return keys
+
+
+@lru_cache(maxsize=1 << 14)
+def _other_keys(title: str) -> tuple[str, ...]:
+    """Each approval reads every title in its domain."""
+    return () if is_chinese(title) else tuple(map(document_key, _other_names(title)))
 
 
 def _other_names(title: str) -> Iterable[str]:

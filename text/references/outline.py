@@ -223,12 +223,13 @@ def _holding(
 ) -> list[CitableRule]:
     """Chooses among one version's rules. `article` is the cited number without its paragraphs."""
     near = sorted(near, key=lambda each: each[0])
-    parts = [each for each in near if each[0] == article or each[0] in parts_of(article)]
-    within = [rule for at, rule in parts if at == value or at in parts_of(value)]
+    of_article, of_value, above = parts_of(article), parts_of(value), wholes_of(value)
+    parts = [each for each in near if each[0] == article or each[0] in of_article]
+    within = [rule for at, rule in parts if at == value or at in of_value]
     units = "".join(_PART_UNITS.findall(label))  # 第一款 is not 第一项.
     if within and all("".join(_PART_UNITS.findall(r.label)).startswith(units) for r in within):
-        return [rule for at, rule in parts if at in wholes_of(value)] + within
-    if not units and (wholes := [rule for at, rule in parts if at in wholes_of(value)[:1]]):
+        return [rule for at, rule in parts if at in above] + within
+    if not units and (wholes := [rule for at, rule in parts if at in above[:1]]):
         return wholes
     if parts:
         return [rule for _, rule in parts]

@@ -1,7 +1,7 @@
 """Reads the citations in a text: 本法第五条至第七条, 前条, Article 6(1) of the GDPR, Rule 3.2.1."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import attrgetter
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ UNNAMED = "<unnamed>"
 _LEAD = 120  # characters before a citation that are read for a name
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _NARROW |= dict.fromkeys(map(ord, "\u3000\u00a0\u200e\u202f"), ord(" "))
+_WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
 
 _PART_ZH = rf"第? ?\(?{NUMERAL}\)? ?[款项]"
 _ARTICLE_ZH = re.compile(
@@ -108,7 +109,7 @@ def read_citations(text: str) -> list[WrittenCitation]:
 
 def normalised(text: str) -> str:
     """Returns `text` with simplified characters and narrow punctuation, at the same length."""
-    return simplified(text).translate(_NARROW)
+    return _WIDE.sub(lambda wide: wide[0].translate(_NARROW), simplified(text))
 
 
 def _chinese(text: str) -> list[WrittenCitation]:
@@ -217,17 +218,23 @@ def _name_around(text: str, start: int, end: int, earlier: list[WrittenCitation]
 
 
 def _unnumbered(text: str) -> Iterator[WrittenCitation]:
-    for match in _PRECEDING.finditer(text):
+    folded = text.casefold()
+
+    def matches(pattern: re.Pattern[str], *signs: str) -> Iterable[re.Match[str]]:
+        """Every match holds one of `signs`, which are far quicker to look for."""
+        return pattern.finditer(text) if any(sign in folded for sign in signs) else ()
+
+    for match in matches(_PRECEDING, "前", "preceding", "previous", "foregoing"):
         count = number(match["count"] or "1")
         yield WrittenCitation(match[0], preceding=count, start=match.start(), end=match.end())
-    for match in _ANNEX.finditer(text):
+    for match in matches(_ANNEX, "附", "annex", "schedule", "appendix"):
         is_elsewhere = re.match(r" (?:to|of) (?:the |that )?[A-Z]", text[match.end() :][:12])
         if not is_elsewhere:
             yield WrittenCitation(match[0], is_heading=True, start=match.start(), end=match.end())
-    for match in _HEADING.finditer(text):
+    for match in matches(_HEADING, *'“"‘「'):
         start, end = match.span("heading")
         yield WrittenCitation(match["heading"], is_heading=True, start=start, end=end)
-    for match in _MAIN_EXCLUSIONS.finditer(text):
+    for match in matches(_MAIN_EXCLUSIONS, "主", "exclusion"):
         label = "责任免除" if match["chinese"] else "exclusions"
         start, end = match.span()
         yield WrittenCitation(label, MAIN_POLICY, is_heading=True, start=start, end=end)
