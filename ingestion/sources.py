@@ -1,5 +1,7 @@
 """Defines the source: an upload's text, which its draft is made from and checked against."""
 
+from functools import lru_cache
+
 from graph.store import documents
 from graph.store.database import Reader
 from ingestion.amendments import TextAmendment
@@ -44,4 +46,10 @@ class DocumentSource(Model):
 def load_source(reader: Reader, domain: str, document_id: str) -> DocumentSource | None:
     """Returns the stored source, or None for a table or a file that is not yet read."""
     stored = documents.source_of(reader, domain, document_id)
-    return DocumentSource.model_validate_json(stored) if stored else None
+    return parsed_source(stored) if stored else None
+
+
+@lru_cache(maxsize=1)
+def parsed_source(stored: str) -> DocumentSource:
+    """Several steps of one check ask for the same source, which none of them changes."""
+    return DocumentSource.model_validate_json(stored)

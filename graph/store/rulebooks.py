@@ -24,6 +24,13 @@ def load_rulebook(reader: Reader, domain: Domain, revision: int, ids: Iterable[s
     return _Loader(reader, domain, revision).load(set(ids))
 
 
+def load_entries(reader: Reader, domain: Domain, revision: int, ids: Iterable[str]) -> Rulebook:
+    """Loads each of `ids` that exists and its instrument, without any edge."""
+    loader = _Loader(reader, domain, revision)
+    loader.entries(set(ids))
+    return loader.book
+
+
 def load_proposal(reader: Reader, domain: Domain, revision: int, changes: ChangeSet) -> Proposal:
     """Loads all that `changes` can affect. `revision` must be the domain's latest."""
     loader = _Loader(reader, domain, revision)
@@ -57,12 +64,12 @@ class _Loader:
         self._reader = reader
         self._parameters = {"domain": domain.name, "revision": revision}
         self._revision = revision
-        self._book = Rulebook(domain)
+        self.book = Rulebook(domain)
         self._asked: set[str] = set()
         self._absent: set[str] = set()
 
     def load(self, ids: set[str]) -> Rulebook:
-        book = self._book
+        book = self.book
         targets = self.entries(ids)
         book.overrides = [Override(**row) for row in self._rows("overrides_of", targets)]
         targets |= self.entries({override.winner for override in book.overrides})
@@ -73,7 +80,7 @@ class _Loader:
     def entries(self, ids: set[str]) -> set[str]:
         """Loads these and their instruments, and gives the ids of all that exist."""
         self._fetch(ids)
-        found = [entry for id in ids if (entry := self._book.known(id))]
+        found = [entry for id in ids if (entry := self.book.known(id))]
         holders = {e.instrument for e in found if isinstance(e, Rule) and e.instrument}
         self._fetch(holders)
         return {entry.id for entry in found} | holders
@@ -82,7 +89,7 @@ class _Loader:
         return {id for row in self._rows(query, ids - self._absent) for id in row["ids"]}
 
     def with_members(self, ids: set[str]) -> set[str]:
-        maybe_instruments = {id for id in ids if not isinstance(self._book.known(id), Rule)}
+        maybe_instruments = {id for id in ids if not isinstance(self.book.known(id), Rule)}
         return ids | self.follow("members", maybe_instruments)
 
     def _fetch(self, ids: set[str]) -> None:
@@ -90,7 +97,7 @@ class _Loader:
         self._asked |= wanted
         later = {entry.id for entry in self._keep("entries", wanted)}
         self._keep("earlier_entries", later)
-        self._absent |= {id for id in wanted if self._book.known(id) is None}
+        self._absent |= {id for id in wanted if self.book.known(id) is None}
 
     def _keep(self, query: str, ids: set[str]) -> list[Entry]:
         """Puts the entries into the rulebook, and gives back those from a later revision."""
@@ -100,7 +107,7 @@ class _Loader:
                 if since > self._revision:
                     later.append(entry)
                 else:
-                    (self._book.withdrawn if withdrawn else self._book.entries)[entry.id] = entry
+                    (self.book.withdrawn if withdrawn else self.book.entries)[entry.id] = entry
         return later
 
     def _rows(self, query: str, ids: set[str]) -> list[dict[str, Any]]:

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from graph.store import editions
 from graph.store.database import Reader
 from graph.store.domains import Head
-from graph.store.rulebooks import load_rulebook
+from graph.store.rulebooks import load_entries
 from ingestion.checks.comparison import SourceComparison, excerpt
 from ingestion.drafting.namesakes import alike
 from ingestion.drafting.succession import Succession, edition_of
@@ -35,7 +35,7 @@ def repeals_are_drafted(reader: Reader, head: Head, comparison: SourceComparison
     asked = {each.about for each in comparison.extraction.questions}
     yield from unanswered(comparison, [each for each in doubts if each.about not in asked])
     ends = {id for repeal in wanted for id in (repeal.rule, repeal.by)}
-    book = load_rulebook(reader, head.domain, head.revision, ends)
+    book = load_entries(reader, head.domain, head.revision, ends)
     matched = set()
     for repeal in wanted:
         title = _title(book, repeal.rule)

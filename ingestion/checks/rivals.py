@@ -17,7 +17,7 @@ from graph.index.keys import KeyRange
 from graph.index.neighbours import Neighbours, ranges_around
 from graph.store.database import Reader
 from graph.store.domains import Head
-from graph.store.rulebooks import load_rulebook
+from graph.store.rulebooks import load_entries
 from rules.checks.overlaps import Choices, coincide
 from rules.footprint import Footprint
 from rules.model import Rule
@@ -78,7 +78,7 @@ def rivals(reader: Reader, head: Head, proposal: Proposal, least: float = 0.3) -
     search = _Search(proposal, len(drafted), least - _SKETCH_ERROR)
     likely = dict(search.run(reader, head, list(drafted.values())))
     wanted = {id for ids in likely.values() for id in ids}
-    book = load_rulebook(reader, head.domain, head.revision, wanted)
+    book = load_entries(reader, head.domain, head.revision, wanted)
     approved = {id: rule for id in wanted if isinstance(rule := book.known(id), Rule)}
     rules = [*approved.values(), *(drafted[id] for id in likely)]
     parts = dict(zip((*approved, *likely), shingles([rule.text for rule in rules]), strict=True))

@@ -6,7 +6,7 @@ from graph.store import documents, drafts
 from graph.store.database import Reader
 from graph.store.domains import Head
 from graph.store.drafts import Draft
-from graph.store.rulebooks import load_rulebook
+from graph.store.rulebooks import load_entries
 from ingestion.questions import NONE
 from rules.findings import Candidate, Finding, error
 from rules.model import Instrument, Repeal
@@ -21,7 +21,7 @@ def with_path_repeals(
     is_earlier = documents.approved_at_path(reader, head.domain.name, str(draft.document))
     if not is_earlier:
         return repeals
-    book = load_rulebook(reader, head.domain, head.revision, is_earlier)
+    book = load_entries(reader, head.domain, head.revision, is_earlier)
     for other in (book.entries[id] for id in sorted(is_earlier) if id in book.entries):
         old, new = (other, own) if is_earlier[other.id] else (own, other)
         repeals = [each for each in repeals if {each.rule, each.by} != {old.id, new.id}]
@@ -69,6 +69,6 @@ def _previous(reader: Reader, head: Head, earlier: list[str]) -> tuple[bool, Ins
         draft = document.draft_id and drafts.get(reader, head.domain.name, document.draft_id)
         if draft and draft.status != "rejected" and draft.changes.instruments:
             own = draft.changes.instruments[0]
-            approved = load_rulebook(reader, head.domain, head.revision, [own.id]).known(own.id)
+            approved = load_entries(reader, head.domain, head.revision, [own.id]).known(own.id)
             return True, approved if isinstance(approved, Instrument) else own
     return False, None

@@ -12,7 +12,7 @@ from graph.store.database import Reader
 from graph.store.domains import Head
 from graph.store.drafts import Draft
 from graph.store.editions import Citation, Edition
-from graph.store.rulebooks import load_rulebook
+from graph.store.rulebooks import load_entries
 from ingestion.drafting.changed_files import with_path_repeals
 from ingestion.drafting.namesakes import Namesake, alike, identify
 from ingestion.drafting.territory import region_dimension
@@ -191,7 +191,7 @@ class Succession:
             for id, title in sorted(editions.titles(self._reader, name).items())
             if citing.get(id) or any(alike(title, each) for each in sought)
         ]
-        book = load_rulebook(self._reader, self._domain, self._head.revision, ids)
+        book = load_entries(self._reader, self._domain, self._head.revision, ids)
         texts = [
             namesake(entry, known.get(id), self._domain)
             for id in ids

@@ -10,7 +10,6 @@ from anyascii import anyascii
 
 from base.errors import Invalid, TooLarge
 from base.i18n import msg
-from cypher.language import show
 from graph.store.documents import Document
 from ingestion.drafting.territory import document_scope
 from ingestion.extraction import Article, Extraction
@@ -121,7 +120,7 @@ class Frame:
         return None
 
 
-def draft_verbatim(frame: Frame) -> str:
+def draft_verbatim(frame: Frame) -> ChangeSet:
     rules = [
         Rule(
             id=f"{frame.id}-{key}",
@@ -133,4 +132,4 @@ def draft_verbatim(frame: Frame) -> str:
         )
         for key, article in frame.articles.items()
     ]
-    return show(ChangeSet(title=frame.title, instruments=[frame.instrument], rules=rules))
+    return ChangeSet(title=frame.title, instruments=[frame.instrument], rules=rules)

@@ -21,7 +21,7 @@ from ingestion.pipeline.isolation import isolated
 from ingestion.pipeline.lease import Lease, LeaseLost
 from ingestion.pipeline.settings import PipelineSettings
 from ingestion.review.redrafting import save_redrafted
-from ingestion.sources import DocumentSource
+from ingestion.sources import parsed_source
 from ingestion.versions.dating import with_decided_start
 from ingestion.versions.drafting import with_versions
 from llm import AccountBlocked, Claude, ModelFailure, configured_model
@@ -83,7 +83,7 @@ def _draft_text(
     lease: Lease, head: Head, stored: str, settings: PipelineSettings, model: Claude | None
 ) -> Draft:
     document = lease.document
-    source = DocumentSource.model_validate_json(stored)
+    source = parsed_source(stored)
     if model:
         lease.update(stage="drafting")
         source = read_with_claude(lease, source, settings, model)
@@ -93,7 +93,7 @@ def _draft_text(
     with lease.writing(stage="drafting" if model else "checking", title=frame.title) as transaction:
         edition = edition_of(source.extraction).text_form()
         documents.keep_source(transaction, lease.domain, document.id, stored, edition)
-    changes, notes = parse(draft_verbatim(frame)), Notes(not_rules=frame.not_rules)
+    changes, notes = draft_verbatim(frame), Notes(not_rules=frame.not_rules)
     draft = new_draft(changes, document.uploaded, verbatim.NAME, document.id, notes)
     if model is None or not frame.articles:
         return draft

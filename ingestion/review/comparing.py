@@ -61,6 +61,8 @@ def _plain(words: list[str]) -> list[str]:
 
 
 def _says_the_same(old: str, new: str) -> bool:
+    if old == new:
+        return True
     was, now = (_WORD.findall(text) for text in _plain([old, new]))
     return [*filter(str.strip, was)] == [*filter(str.strip, now)]
 

@@ -6,7 +6,7 @@ from graph.browsing.names import names_in
 from graph.store.database import Reader
 from graph.store.decisions import Action, Summary, decisions, summarise
 from graph.store.drafts import Draft
-from graph.store.rulebooks import load_rulebook
+from graph.store.rulebooks import load_entries
 from ingestion.checks.grouping import grouped, ungrouped
 from ingestion.drafting.succession import related_pairs
 from rules.domain import Domain
@@ -41,7 +41,7 @@ def outline_of(
     """Outlines `draft` as it reads at `revision`, and marks what it didn't have when `shown`."""
     decided = decisions(reader, domain, revision, draft.changes)
     ends = {id for each in decided if each.other for id in (each.id, each.other)}
-    entries = load_rulebook(reader, domain, revision, ends).entries
+    entries = load_entries(reader, domain, revision, ends).entries
     entries |= {entry.id: entry for entry in draft.changes.entries()}
     pairs, seen = related_pairs(shown.changes), {each.message for each in ungrouped(shown.findings)}
     findings, has_changed = list(ungrouped(draft.findings)), draft.changes != shown.changes

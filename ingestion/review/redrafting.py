@@ -10,7 +10,7 @@ from graph.store import drafts
 from graph.store.database import Reader, Transaction, remembering
 from graph.store.domains import Head
 from graph.store.drafts import Draft, Notes
-from graph.store.rulebooks import load_rulebook
+from graph.store.rulebooks import load_entries
 from ingestion.checks.engine import DRAFTER, checked, is_edited
 from ingestion.checks.grouping import ungrouped
 from ingestion.drafting.succession import related_pairs, with_succession
@@ -144,7 +144,7 @@ def _rebased(reader: Reader, head: Head, draft: Draft) -> Draft:
     """Merges corrections with those approved meanwhile, and drops any whose entry was withdrawn."""
     ids = [entry.id for entry in draft.changes.correct]
     then, now = (
-        load_rulebook(reader, head.domain, revision, ids)
+        load_entries(reader, head.domain, revision, ids)
         for revision in (draft.checked_at[0], head.revision)
     )
 

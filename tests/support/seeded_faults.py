@@ -7,7 +7,6 @@ from datetime import date
 from hashlib import sha256
 from random import Random
 
-from cypher.language import parse
 from graph.access import FIRST_ADMIN
 from graph.store.documents import Document
 from graph.store.drafts import Notes
@@ -76,7 +75,7 @@ def drafted(box: Sandbox, name: str, source: DocumentSource) -> tuple[Record, No
     id = sha256(name.encode()).hexdigest()
     document = Document(id=id, filename=name, size=0, uploaded=FIRST_ADMIN.stamp())
     frame = Frame(document, source.extraction, box.head.domain)
-    changes: Record = {"rules": []} | parse(draft_verbatim(frame)).data()
+    changes: Record = {"rules": []} | draft_verbatim(frame).data()
     return with_repeals(box, changes, source), Notes(not_rules=frame.not_rules)
 
 
