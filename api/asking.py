@@ -3,7 +3,7 @@
 from functools import partial
 
 from api.runtime import Runtime
-from api.server.threads import on_the_loop_if_quick
+from api.server.threads import in_domain_thread, on_the_loop_if_quick
 from base.errors import WouldBlock
 from graph.access import Principal
 from graph.context.answer import RenderedAnswer
@@ -34,6 +34,16 @@ def ask(
         answer = runtime.recall.answer(domain, request.user, request, caller.id, rules).answer
     runtime.observe(answer, caller)
     return answer
+
+
+async def ask_in_thread(
+    runtime: Runtime, caller: Principal, domain: str, request: ContextRequest
+) -> bytes:
+    """Returns the answer as JSON, once any record of it is committed."""
+    async with runtime.recorder.recording():
+        return await in_domain_thread(
+            runtime, domain, lambda: ask(runtime, caller, domain, request).json()
+        )
 
 
 def verify(runtime: Runtime, caller: Principal, domain: str, request: VerifyRequest) -> ReplyCheck:

@@ -48,6 +48,10 @@ def problem(error: InForceError, scope: Scope | None = None) -> Response:
     return _document(error.status, str(error), error.details | members)
 
 
+def failure() -> Response:
+    return _document(500, "InForce failed; its log has the cause")
+
+
 def _dify_members(error: InForceError, scope: Scope) -> dict[str, object]:
     """Dify has codes for a malformed header, a refused key and an unknown knowledge base."""
     has_key = Headers(scope=scope).get("authorization", "").lower().startswith("bearer ")
@@ -81,7 +85,7 @@ async def _handle(request: Request, error: Exception) -> Response:
             return problem(unreadable, request.scope)
         case HTTPException():
             return _document(error.status_code, error.detail, headers=error.headers)
-    return _document(500, "InForce failed; its log has the cause")
+    return failure()
 
 
 def install(app: FastAPI) -> None:

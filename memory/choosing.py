@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
 from itertools import chain, islice, starmap
 from typing import NamedTuple
 
@@ -122,7 +121,7 @@ class _Candidates:
         if known not in index.derived:
             index.derived = {known: Timeline(index, index.visible(self._audiences))}
         self._timeline: Timeline = index.derived[known]
-        self._visible, self._changes = self._timeline.visible, cache(self._timeline.changes)
+        self._visible, self._changes = self._timeline.visible, self._timeline.changes
 
     def threads(self) -> Iterator[Thread]:
         """Yields what was contradicted or pointed to, and then all sources merged by merit."""

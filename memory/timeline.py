@@ -52,6 +52,7 @@ _QUESTION_FACTOR = _where(TELLS, 1, 0.4)
 LIKELY = 0.8
 """A turn with this chance is always shown with the earlier turn."""
 MOST_LATER = 12
+_MOST_KEPT_CHANGES = 64
 
 
 class Timeline:
@@ -80,6 +81,7 @@ class Timeline:
         # The last term breaks ties in favour of later turns, so that a top-k need not sort them.
         self._prior += _OBJECTION * self._objects + (self._prior > 0) * rows * 1e-9
         self._factor = _QUESTION_FACTOR.take(self._signs) * self._by_user
+        self._changes: dict[str, list[Ranked]] = {}
 
     def matching(
         self, query: str, scores: Scores, speakers: list[int], zone: tzinfo
@@ -121,6 +123,13 @@ class Timeline:
 
         Whether they did is for the model to read.
         """
+        if turn.id not in self._changes:
+            if len(self._changes) == _MOST_KEPT_CHANGES:
+                self._changes.clear()
+            self._changes[turn.id] = self._find_changes(turn)
+        return self._changes[turn.id]
+
+    def _find_changes(self, turn: MemoryItem) -> list[Ranked]:
         row, later = self._index.row_of.get(turn.id), self._factor * (self._at > turn.at)
         if row is None or not later.any():
             return []

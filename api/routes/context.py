@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Response
 
 from api.answers import ContextAnswer
-from api.asking import ask
+from api.asking import ask_in_thread
 from api.batch import Batch, BatchAnswer, ask_each, await_min_revision
 from api.callers import Agent, DomainName
 from api.runtime import Services
@@ -27,11 +27,7 @@ async def get_context(
     request: Annotated[ContextRequest | None, Body(examples=[_EXAMPLE])] = None,
 ) -> Response:
     """Returns the rules in force for one case at one time, as a fragment for a prompt."""
-    asked = request or ContextRequest()
-    async with services.recorder.recording():
-        answer = await in_domain_thread(
-            services, domain, lambda: ask(services, caller, domain, asked).json()
-        )
+    answer = await ask_in_thread(services, caller, domain, request or ContextRequest())
     return Response(answer, media_type="application/json")
 
 

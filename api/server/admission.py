@@ -39,13 +39,11 @@ class AdmissionMiddleware:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         began = perf_counter()
-        if responder := scope.pop("responder", None):  # `api.server.fast_path` has the answer.
+        if responder := scope.pop("responder", None):  # Left by `api.server.fast_path`.
             return await tracked(responder, self._traffic, began, scope, receive, send)
         path: str = scope["path"]
         try:
-            if (
-                "refusal" in scope
-            ):  # Left by `api.server.fast_path`. Kept there, it would make a cycle.
+            if "refusal" in scope:  # So is this. Kept there, it would make a cycle.
                 raise scope.pop("refusal")
             if path.startswith("/v1/") or path == "/mcp":
                 scope["principal"] = scope.get("principal") or await self._caller(scope)

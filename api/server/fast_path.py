@@ -1,28 +1,31 @@
 """Answers a context request that needs no I/O as soon as it is parsed, with no task and no ASGI.
 
 If it has a `reference`, the answer is still made here, but a task sends it once its record is
-committed. Any other request goes on untouched to the application, which may block and which
-formats every error.
+committed. If it has to block, a task has a thread answer it. Any other request goes on untouched
+to the application.
 """
 
 import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 from time import perf_counter
 from typing import Any
 
 from starlette.responses import Response
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
-from api.asking import ask
+from api.asking import ask, ask_in_thread
 from api.metrics.traffic import CONTEXT_ROUTE, Traffic
-from api.problems import problem
+from api.problems import failure, problem
 from api.runtime import Runtime
 from api.server.load_shedding import LoadShedder
 from api.server.write_batcher import WriteBatcher
-from base.errors import InForceError, Unavailable
+from base.errors import InForceError, WouldBlock
 from graph.access import Principal
 from graph.context.request import ContextRequest
 
 _read_request = ContextRequest.__pydantic_validator__.validate_json
+_Pending = Callable[[], Awaitable[bytes]]
 
 
 class FastPath:
@@ -45,9 +48,16 @@ class FastPath:
             if caller is None or (caller.domains is not None and domain not in caller.domains):
                 return {"principal": caller}
             request = _read_request(body)
-            if request.reference is not None:
-                return {"principal": caller, "responder": self._keeping(caller, domain, request)}
-            answer = ask(self._runtime, caller, domain, request, may_block=False).json()
+            try:
+                if request.reference is not None:
+                    return _later(caller, self._keeping(caller, domain, request))
+                answer = ask(self._runtime, caller, domain, request, may_block=False).json()
+            except WouldBlock:
+                if not self._runtime.context_service.serves(domain, 0):
+                    raise
+                return _later(
+                    caller, partial(ask_in_thread, self._runtime, caller, domain, request)
+                )
         except InForceError as error:
             return {"principal": caller, "refusal": error.with_traceback(None)}
         except Exception:  # The route meets it again, and can block or report it.
@@ -55,18 +65,30 @@ class FastPath:
         self._count(perf_counter() - began)
         return answer
 
-    def _keeping(self, caller: Principal, domain: str, request: ContextRequest) -> ASGIApp:
-        """Answers now, and returns an application that commits the record and then responds."""
+    def _keeping(self, caller: Principal, domain: str, request: ContextRequest) -> _Pending:
+        """Answers now, and returns a function that gives the answer once its record is kept."""
         recorder = self._runtime.recorder
         with recorder.collecting() as records:
             answer = ask(self._runtime, caller, domain, request, may_block=False).json()
 
-        async def respond(scope: Scope, receive: Receive, send: Send) -> None:
-            try:
-                await recorder.commit(records)
-                response = Response(answer, media_type="application/json")
-            except Unavailable as error:
-                response = problem(error, scope)
-            await response(scope, receive, send)
+        async def committed() -> bytes:
+            await recorder.commit(records)
+            return answer
 
-        return respond
+        return committed
+
+
+def _later(caller: Principal, answer: _Pending) -> dict[str, Any]:
+    """Returns scope fields with an application that responds in place of FastAPI."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            response = Response(await answer(), media_type="application/json")
+        except InForceError as error:
+            response = problem(error, scope)
+        except Exception:
+            await failure()(scope, receive, send)
+            raise
+        await response(scope, receive, send)
+
+    return {"principal": caller, "responder": respond}

@@ -61,10 +61,13 @@ class Conditional:
         """Returns every group, sorted by `order`, and the facts that each needs."""
         self._admit(len(self._numbers))
         groups = [*chain.from_iterable(part.groups() for part in self._parts)]
-        kept = [*map(groups.__getitem__, self._numbers.tolist())]
-        kinds = dict(zip(kept, self._kinds.tolist(), strict=True))
-        kept.sort(key=BY_ORDER)
-        return kept, [self._needs[kinds[group]] for group in kept]
+        by_rank = self._ranks.argsort()  # This leaves little for the slower sort to do.
+        kept = [*map(groups.__getitem__, self._numbers.take(by_rank).tolist())]
+        ordered = sorted(kept, key=BY_ORDER)
+        if len(self.rule_counts) == 1:
+            return ordered, [*self.rule_counts] * len(ordered)
+        kinds = dict(zip(kept, self._kinds.take(by_rank).tolist(), strict=True))
+        return ordered, [self._needs[kinds[group]] for group in ordered]
 
     def pinned(self) -> list[tuple[Group, Needs]]:
         return [*map(self._item, self._in_order((self._ranks < UNPINNED_RANK).nonzero()[0]))]

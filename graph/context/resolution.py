@@ -25,13 +25,17 @@ class Resolution(Struct, gc=False):
     valid_until: int
     """If nothing new is approved, the same request gets the same rules until this time."""
     _count: int = -1
+    """Counting takes a step for each group, so it is done only if it is needed or comes cheap."""
 
     def count(self) -> int:
         """Returns how many rules are in force or conditional."""
         if self._count < 0:
-            conditional = sum(self.conditional.rule_counts.values()) if self.conditional else 0
-            self._count = sum(map(SIZE, self.in_force)) + conditional
+            self._count = _count(self.in_force, self.conditional)
         return self._count
+
+
+def _count(in_force: list[Group], conditional: Conditional | None) -> int:
+    return sum(map(SIZE, in_force)) + (sum(conditional.rule_counts.values()) if conditional else 0)
 
 
 def resolve(candidates: Candidates, cases: Cases, *, may_block: bool = True) -> Resolution:
@@ -40,7 +44,6 @@ def resolve(candidates: Candidates, cases: Cases, *, may_block: bool = True) -> 
     in_force, undecided = resolver.sort(candidates.closed)
     parts = [as_columns(undecided)] if undecided else []
     if settled := candidates.settled:
-        in_force = merged_by_order(in_force, settled.in_force)
         parts += settled.columns
         resolver.next_change = min(resolver.next_change, settled.next_change)
     found = 0
@@ -57,7 +60,11 @@ def resolve(candidates: Candidates, cases: Cases, *, may_block: bool = True) -> 
     complete, end = conditional is None or conditional.complete, cases[TIME][1]
     is_lasting = complete and resolver.next_change > end
     valid_until = resolver.next_change if is_lasting else end
-    return Resolution(cases, in_force, conditional, complete, valid_until)
+    if not settled:
+        return Resolution(cases, in_force, conditional, complete, valid_until)
+    count = settled.rules_in_force + _count(in_force, conditional)
+    in_force = merged_by_order(in_force, settled.in_force)
+    return Resolution(cases, in_force, conditional, complete, valid_until, count)
 
 
 def combined(cases: Cases, resolutions: list[Resolution], *, may_block: bool = True) -> Resolution:

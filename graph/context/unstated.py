@@ -5,6 +5,7 @@ Nothing found here is ever applied: it may be when a policy was bought, or where
 
 import re
 from collections.abc import Iterator
+from threading import Lock
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -46,6 +47,7 @@ class _Names(NamedTuple):
 
 
 _indexes: WeakKeyDictionary[Tree, _Names] = WeakKeyDictionary()
+_indexing = Lock()
 
 
 def unstated_facts(
@@ -67,7 +69,8 @@ def unstated_facts(
         if tree not in _indexes:
             if len(tree.values) > _MOST_INDEXED_ON_THE_LOOP and not may_block:
                 raise WouldBlock
-            _indexes[tree] = _names_of(tree)
+            with _indexing:
+                _indexes[tree] = _indexes.get(tree) or _names_of(tree)
         if named := _narrowest(domain, revision, request, tree, question):
             found.append(named)
     return found

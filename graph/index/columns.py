@@ -42,7 +42,7 @@ class _Lists:
             tried[0] = _PASSES
             self._tried[stretch] = tried
         outcomes = tried.take(numbers)
-        if outcomes.max() < _UNTRIED:
+        if _UNTRIED not in outcomes.tobytes():  # This is quicker than any search of NumPy's.
             return outcomes
         clip = Resolver({self._dimension: stretch}).clip_boxes
         for number in distinct(numbers[outcomes == _UNTRIED]).tolist():
@@ -81,20 +81,24 @@ class Conditions:
     """Each dimension's distinct conditions, numbered from 1."""
 
     def __init__(self, conditions: Mapping[str, Sequence[Extent]]) -> None:
-        self._dimensions = [
-            (name, condition_column(name), _Lists(name, each) if is_listed(each) else _Ranges(each))
-            for name, each in conditions.items()
-        ]
         self._bits: Any = np.int8 if len(conditions) < np.iinfo(np.int8).bits else np.int64
         """Narrow numbers are several times quicker, and few domains need wide ones."""
+        self._dimensions = [
+            (
+                name,
+                condition_column(name),
+                _Lists(name, each) if is_listed(each) else _Ranges(each),
+                self._bits(1 << place),
+            )
+            for place, (name, each) in enumerate(conditions.items())
+        ]
 
     def undecided(self, boxes: Table, rows: NDArray[Any], cases: Cases) -> NDArray[Any]:
         """Returns for each row a bit mask of undecided dimensions, or a negative number if it
         fails.
         """
         undecided: NDArray[Any] = np.zeros(len(rows), self._bits)
-        for place, (name, column, conditions) in enumerate(self._dimensions):
-            bit = self._bits(1 << place)
+        for name, column, conditions, bit in self._dimensions:
             numbers = boxes[column].take(rows)
             if name not in cases or cases[name] in _WHOLE_LINES:
                 undecided |= (numbers > 0).view(np.int8) * bit

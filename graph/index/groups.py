@@ -168,6 +168,7 @@ class Settled(NamedTuple):
 
     in_force: list[Group]
     """These are sorted by `order`."""
+    rules_in_force: int
     columns: Sequence[ConditionalColumns]
     next_change: int
 

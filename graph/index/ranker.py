@@ -77,13 +77,14 @@ class Ranker:
         """Maps a rule's `_identity` to its row, for a rule that is read again or masked anew."""
         self._costs = np.zeros(0, np.int32)
         self._writing = Lock()
-        self._pools: dict[tuple[Group, ...], Pool] = {}
+        self._pools: dict[int, Pool] = {}
+        """It has pools by the hash of their groups, which is too slow to take twice."""
         self._kept_rows = 0
         self._seen: deque[int] = deque(maxlen=_MOST_SEEN)
         """It has a hash of each pool that was lately made and not kept."""
 
     def pool(self, groups: tuple[Group, ...], *, may_block: bool) -> Pool:
-        if (pool := self._pools.get(groups)) is not None:
+        if (pool := self._pools.get(mark := hash(groups))) is not None and pool.groups == groups:
             return pool
         if not all(packed := [*map(_RUNS, groups)]):
             self._add([group for group in groups if group.runs is None], may_block=may_block)
@@ -93,18 +94,18 @@ class Ranker:
         if not may_block and len(pool) > _QUICK_ROWS:
             raise WouldBlock
         if len(pool) >= _KEPT_FROM:
-            self._keep_if_recurring(pool)
+            self._keep_if_recurring(pool, mark)
         return pool
 
-    def _keep_if_recurring(self, pool: Pool) -> None:
+    def _keep_if_recurring(self, pool: Pool, mark: int) -> None:
         """Preparing a pool costs as much as a query, but one that is kept takes much memory."""
-        if (mark := hash(pool.groups)) not in self._seen:
+        if mark not in self._seen:
             self._seen.append(mark)
             return
         self._kept_rows += pool.selection.positions
         if self._kept_rows > _MOST_KEPT_ROWS:
             self._pools, self._kept_rows = {}, pool.selection.positions
-        self._pools[pool.groups] = pool
+        self._pools[mark] = pool
 
     def _add(self, groups: list[Group], *, may_block: bool) -> None:
         is_long = sum(len(group.rules) for group in groups) > _QUICK_RULES

@@ -147,15 +147,16 @@ class _GroupReader:
 
     def resolved(self, found: Sequence[Found], cases: Cases) -> tuple[list[Group], Settled]:
         """Resolves what it can from the columns, and returns the other groups with that."""
-        hard, in_force, columns, next_change = [], list[Group](), [], NEVER
+        hard, in_force, count, columns, next_change = [], list[Group](), 0, [], NEVER
         for layer, numbers in found:
             each = resolve_columns(layer, numbers, self.revision, cases, self._lasting(layer))
             hard += [self.one(layer, number) for number in each.hard]
             if len(each.certain):
                 in_force = merged_by_order(in_force, self._plain(layer, each.certain))
+                count += int(layer.segment.groups["count"].take(each.certain).sum())
             columns += each.columns
             next_change = min(next_change, each.next_change)
-        return _distinct(hard), Settled(in_force, columns, next_change)
+        return _distinct(hard), Settled(in_force, count, columns, next_change)
 
     def _plain(self, layer: Layer, numbers: NDArray[Any]) -> list[Group]:
         return self._cache.plain(self._stack, layer, numbers, self.revision, self._budget)

@@ -24,7 +24,7 @@ from oversight.audit import kept
 MOST_WAITING_BYTES = 64 << 20
 """How much may wait for one store. Further requests with a reference are refused."""
 _TRANSACTION_BYTES = 4 << 20
-_SPACING_SECONDS = 0.008
+_SPACING_SECONDS = 0.012
 """While requests overlap, transactions start this far apart, since each has a high fixed cost."""
 _BYTES_A_RECORD = 2_000
 _BYTES_A_TOKEN = 6

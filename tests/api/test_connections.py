@@ -65,6 +65,19 @@ def test_pipelined_requests_are_answered_in_order(connection):
     ]
 
 
+@pytest.mark.parametrize(
+    "fields", [{"user": "u"}, {"user": "u", "max_tokens": 1}, {"revision": 9}, {"min_revision": 9}]
+)
+def test_a_request_that_must_block_is_answered_as_the_route_answers_it(connection, fields):
+    path, body = f"{connection.domain.path}/context", {"context_time": "2024-01-01"} | fields
+    quick, routed = (
+        connection.domain.client.post(path, json=body, headers=headers)
+        for headers in ({}, {"Connection": "close"})
+    )
+    assert (quick.status_code, quick.json()) == (routed.status_code, routed.json())
+    assert quick.headers["content-type"] == routed.headers["content-type"]
+
+
 def test_a_request_may_come_a_byte_at_a_time(connection):
     connection.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     for byte in connection.request({"context_time": "2024-01-01"}):

@@ -1,6 +1,7 @@
 """Turns a query into weighted search terms."""
 
 import re
+from collections.abc import Iterable
 from importlib.resources import files
 
 from text.ranking.terms import BREAK, LAST_CHARACTER, pair, tokens
@@ -43,7 +44,7 @@ def emphases(folded: str) -> dict[int, int]:
     return synonyms | terms
 
 
-def _terms(sequence: list[int]) -> dict[int, int]:
+def _terms(sequence: Iterable[int]) -> dict[int, int]:
     terms = {}
     previous = BREAK
     for token in sequence:

@@ -7,9 +7,10 @@ a wording has the same terms in every index.
 import re
 import unicodedata
 import zlib
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -80,11 +81,11 @@ def is_chinese(text: str) -> bool:
     return bool(_CHARACTER.search(text))
 
 
-def tokens(folded: str) -> list[int]:
-    found: list[int] = []
+def tokens(folded: str) -> "array[int]":
+    found = array("I")
     for characters, spelling in _CHARACTERS_OR_TOKEN.findall(folded):
         if characters:
-            found += map(ord, characters)
+            found.frombytes(characters.encode("utf-32-le"))
         elif (token := _token(spelling)) != _SKIPPED:
             found.append(token)
     return found
@@ -107,7 +108,7 @@ def pair(first: _Tokens, second: _Tokens) -> _Tokens:
 def encode(wordings: Sequence[SearchableText]) -> list[bytes]:
     """Returns each wording's entries, in order of term."""
     sequences = [tokens(fold(_searchable(wording))) for wording in wordings]
-    flat = np.fromiter(chain.from_iterable(sequences), np.int64)
+    flat = np.frombuffer(b"".join(sequences), np.uint32).astype(np.int64)
     owner = np.repeat(np.arange(len(wordings)), [len(sequence) for sequence in sequences])
     real = flat != BREAK
     joined = real[:-1] & real[1:]
