@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from typing import Literal
 
 from pydantic import Field
@@ -105,18 +106,26 @@ def _aligned(olds: list[Rule], news: list[Rule]) -> list[ArticlePair]:
 
 def _partners(olds: list[Rule], news: list[Rule]) -> dict[int, int]:
     """Pairs off the most similar articles first and, among equals, the nearest."""
-    openings = [rule.text[:_COMPARED] for rule in olds]
+    was, now = ([rule.text[:_COMPARED] for rule in rules] for rules in (olds, news))
+    # Most articles are unchanged. One that each version has just once needs no search.
+    in_old, in_new = _unique_places(was), _unique_places(now)
+    partners = {new: in_old[opening] for opening, new in in_new.items() if opening in in_old}
     candidates = sorted(
         (-score, abs(new - old), new, old)
-        for new, rule in enumerate(news)
+        for new, opening in enumerate(now)
+        if new not in partners
         for _, score, old in process.extract(
-            rule.text[:_COMPARED], openings, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=5
+            opening, was, scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=5
         )
     )
-    partners: dict[int, int] = {}
-    taken = set()
+    taken = set(partners.values())
     for *_, new, old in candidates:
         if new not in partners and old not in taken:
             partners[new] = old
             taken.add(old)
     return partners
+
+
+def _unique_places(texts: list[str]) -> dict[str, int]:
+    counts = Counter(texts)
+    return {text: place for place, text in enumerate(texts) if counts[text] == 1}
