@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import wraps
+from functools import cache, wraps
 from itertools import zip_longest
 from typing import Any
 
@@ -57,6 +57,8 @@ def echo_json(value: object) -> None:
 def printable(value: object) -> str:
     """Replaces control characters, so that uploaded text can't send commands to the terminal."""
     text = "" if value is None else str(value)
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c in "\n\u3000" else " " for c in text)
 
 
@@ -67,7 +69,7 @@ def echo_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.text import Text
 
     lines = [list(columns), *([printable(cell).replace("\n", " ") for cell in row] for row in rows)]
-    widths = [max(map(cell_len, column)) + 2 for column in zip_longest(*lines, fillvalue="")]
+    widths = [max(map(cell_len, set(column))) + 2 for column in zip_longest(*lines, fillvalue="")]
     console = Console()
     if console.is_terminal and sum(widths) - 2 > console.width:
         headings = (Column(name, overflow="fold") for name in lines[0])
@@ -76,6 +78,5 @@ def echo_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None
             table.add_row(*map(Text, line))
         console.print(table)
     else:  # A `Table` takes a third of a millisecond over each row.
-        for line in lines:
-            pairs = zip(line, widths, strict=False)
-            click.echo("".join(cell + " " * (n - cell_len(cell)) for cell, n in pairs).rstrip())
+        padded = cache(lambda cell, width: cell + " " * (width - cell_len(cell)))
+        click.echo("\n".join("".join(map(padded, line, widths)).rstrip() for line in lines))

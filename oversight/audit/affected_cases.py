@@ -64,9 +64,7 @@ def affected_cases(
         if then < revision:
             cases = cases_of(domain, msgspec.json.decode(facts), span(time, domain.zone))
             if differing := change.differing(then, cases):
-                first, resolver = islice(merge(*differing), _MOST_DIFFERENCES), Resolver(cases)
-                shown = [history.difference(then, head.revision, resolver) for history in first]
-                found[id] = sum(map(len, differing)), shown
+                found[id] = sum(map(len, differing)), change.first_of(differing, then, cases)
         if len(found) == limit or examined == MOST_EXAMINED:
             cursor = position if next(rows, None) else None
             break
@@ -98,6 +96,7 @@ class _Change:
             if _says(history.at(revision - 1)) != _says(history.at(revision)):
                 alike[_pattern(history)].append(history)
         self._groups = list(alike.values())
+        self._shown: dict[object, list[Difference]] = {}
         steps = [(first.at(revision - 1), first.at(revision)) for first, *_ in self._groups]
         boxes = [
             (number, box)
@@ -129,6 +128,20 @@ class _Change:
             if group[0].changed_at(self._revision, resolver)
             and group[0].outcome(then, resolver) != group[0].outcome(self._latest, resolver)
         ]
+
+    def first_of(
+        self, differing: list[list[ServingHistory]], then: int, cases: Cases
+    ) -> list[Difference]:
+        """Returns the first differences. Cases for which each version holds alike share them."""
+        resolver = Resolver(cases)
+        outcomes = (
+            (group[0].id, *(resolver.needs(version.footprint) for version in group[0].versions))
+            for group in differing
+        )
+        if (key := (then, frozenset(outcomes))) not in self._shown:
+            first = islice(merge(*differing), _MOST_DIFFERENCES)
+            self._shown[key] = [each.difference(then, self._latest, resolver) for each in first]
+        return self._shown[key]
 
 
 def _pattern(history: ServingHistory) -> object:
