@@ -1,6 +1,7 @@
 """Stores each domain's definition and latest revision."""
 
 import time
+from collections import deque
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from hashlib import sha256
@@ -20,6 +21,8 @@ from rules.domain import Additions, Definition, Dimension, Domain, Language
 _QUERIES = queries("domains")
 _BYTES_A_LINK = 250
 _compiled: WeakValueDictionary[tuple[str, str], Domain] = WeakValueDictionary()
+_lately_compiled: deque[Domain] = deque(maxlen=4)
+"""This keeps a few in `_compiled` between a worker's jobs, when nothing else refers to them."""
 _settled: WeakKeyDictionary[Database, dict[str, int]] = WeakKeyDictionary()
 """For each domain, a revision whose commit this process has seen end."""
 
@@ -164,6 +167,7 @@ def _head(reader: Reader, name: str, row: Row) -> Head:
     if domain is None:
         stored = reader.value(_QUERIES["definition"], domain=name).encode()
         domain = _compiled[name, sha256(stored).hexdigest()] = _domain(name, stored)
+        _lately_compiled.append(domain)
     linked, links = row["linked"] or 0, row["links"] or 0
     weight = row["weight"] + links * _BYTES_A_LINK
     return Head(
