@@ -4,6 +4,7 @@ A feature that changes nothing is used once to warm it and then timed. CPU time 
 the worker and a command together, without Neo4j's, in which Java's compiling would hide the work.
 """
 
+import json
 import resource
 import subprocess
 import time
@@ -11,7 +12,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 import psutil
@@ -20,17 +21,24 @@ from loadtests.rig import INFORCE, Rig, await_resident, cpu_seconds
 from loadtests.workspace import CASE, LAW, QUESTION, USER, Workspace, article, sentence
 from tests.support.client import CONFIRM, Client, ok
 from tests.support.generator import DEFINITION, Record
+from tests.support.model_server import ModelServer, Says
 
 T = TypeVar("T")
 
 _ASKED = CASE | {"query": QUESTION}
 _RULE = "notice0-7"
+_MODEL = "scripted"
+_SEALED = {"passphrase": "for a benchmark"}
 _CITATION = LAW + article(5)
 _REPLY = f"根据《{LAW}》{article(5)}，赔付上限为99元。"
 
 
 def interfaces(rig: Rig, size: int) -> Record:
-    with rig.api() as (api, client), rig.worker() as worker:
+    with (
+        ModelServer(lambda _: Says(_REPLY)) as model,
+        rig.api(chat_url=f"{model.url}/v1", gateway_models=_MODEL) as (api, client),
+        rig.worker() as worker,
+    ):
         processes = [api.process, psutil.Process(worker)]
         environment = rig.environment | {"INFORCE_URL": api.url}
         small, large = (Tour(client, n, processes, environment).take() for n in (size, 10 * size))
@@ -49,14 +57,20 @@ class Tour:
         self._times: Record = {}
 
     def take(self, commands: bool = True) -> Record:
+        """The commands and the gateway need the variables and the model that `interfaces` gives."""
         self._prepare()
         self._ask()
         self._read()
         self._pages()
         self._tools()
         if commands:
+            self._gateway()
             self._commands()
+        self._review()
         self._write()
+        self._take_in()
+        self._remember()
+        self._administer()
         return self._times
 
     def _prepare(self) -> None:
@@ -93,12 +107,17 @@ class Tour:
         }
         self._repeat("Dify", lambda: ok(self._client.post("/v1/dify/retrieval", json=dify)))
 
+    def _gateway(self) -> None:
+        chat = {"model": _MODEL, "user": "ada", "messages": [{"role": "user", "content": QUESTION}]}
+        self._repeat("the gateway", partial(self._post, "/gateway/v1/chat/completions", chat))
+
     def _read(self) -> None:
         draft, log = self._draft, f"/audit/log/{self._revision}"
         for path in (
             *("", "/dimensions", "/documents", f"{self._document}/file", "/documents/template"),
             *("/drafts", draft, f"{draft}/overview", f"{draft}/passages", f"{draft}/impact"),
             *(f"{draft}/comparison?new={self._new}&old={self._old}", f"{draft}/edits"),
+            *(f"{draft}/moved?since=1", "/members", "/channels", "/anchors/flagged"),
             *("/rules", f"/rules?q={QUESTION}", "/rules?status=in_force&scope=region=CN-SH"),
             *(f"/rules/{_RULE}", f"/rules/{self._old}", "/expectations", "/expectation-results"),
             *("/audit/log", log, f"{log}/cases", "/audit/export", "/audit/verification"),
@@ -145,10 +164,13 @@ class Tour:
                 "context": (name, f"--query={QUESTION}", *case),
                 "explain": (name, _RULE, *case),
                 "provision": (name, _CITATION, *case),
+                "verify": (name, "请稍候。", *case),
                 "drafts list": (name,),
                 "drafts show": (name, self._draft.removeprefix("/drafts/")),
                 "expectations run": (name,),
                 "audit affected": (name, str(self._revision)),
+                "audit case": (name, "case-7"),
+                "audit verify": (name,),
                 "memory facts": (name, "ada"),
                 "inspect": (law, "--json"),
                 "export": (f"{folder}/backup", f"--domain={name}", "--no-encrypt", "--no-keys"),
@@ -160,27 +182,60 @@ class Tour:
                 )
                 self._time(f"inforce {command}", run)
 
+    def _review(self) -> None:
+        domain, draft = self._domain, self._draft
+        read = ok(domain.get(draft))
+        edit = {"edit": "revise", "ids": [read["changes"]["rules"][0]["id"]], "pinned": True}
+        for method, action, body in (
+            ("PUT", "", {"cypher": read["cypher"]}),
+            ("POST", "/edits", {"edits": [edit]}),
+            ("POST", "/answers", {"answers": {"title": LAW}}),
+        ):
+            self._send(method, draft + action, body | {"digest": ok(domain.get(draft))["digest"]})
+        self._send("POST", f"{draft}/comments", {"text": sentence("comment")})
+        self._send("PUT", f"{draft}/assignment", {"to": "admin"})
+        self._send("POST", f"{draft}/send-back", {"reason": sentence("reason")})
+        self._send("POST", f"{draft}/resubmit")
+
     def _write(self) -> None:
         domain, draft, post = self._domain, self._draft, self._post
-        read = ok(domain.get(draft))
-        rule = read["changes"]["rules"][0]
-        edit = {"edit": "revise", "ids": [rule["id"]], "pinned": True}
         postponement = {"action": "postpone", "id": self._old, "effective_from": "2020-02-01"}
-        for path, body in (
-            (f"{draft}/comments", {"text": sentence("comment")}),
-            (f"{draft}/edits", {"digest": read["digest"], "edits": [edit]}),
-            ("/amendments", postponement),
-            ("/health/snapshots", None),
-            ("/health/reports", None),
-            (f"{USER}/export", {"passphrase": "for a benchmark"}),
-        ):
-            self._time(f"POST {self._named(path)}", partial(post, path, body))
+        self._send("POST", "/amendments", postponement)
+        self._send("POST", "/health/snapshots")
+        self._send("POST", "/health/reports")
         self._time("approve the next version", partial(domain.approve, ok(domain.get(draft))))
         changes = self._workspace.notice(20_000, self._workspace.size // 5)
         submitted = self._time("submit a change set", partial(domain.draft, **changes))
         self._time("submit it as Cypher", partial(post, "/drafts", {"cypher": submitted["cypher"]}))
+        rejection = f"/drafts/{submitted['id']}/reject", {"reason": sentence("rejection")}
+        self._time("reject it", partial(post, *rejection))
         self._approve_together()
-        self._time("erase a user", lambda: domain.request("DELETE", USER).raise_for_status())
+
+    def _take_in(self) -> None:
+        workspace = self._workspace
+        self._time("upload a table", partial(workspace.drafted, "rules.csv", workspace.table()))
+        self._time("upload an amending decision", workspace.amend)
+        listed = [{"path": f"library/{n}.docx", "size": 1000} for n in range(workspace.size // 10)]
+        self._send("POST", "/library/plan", data={"files": json.dumps(listed)})
+        self._time("upload a ZIP of ten notices", workspace.upload_archive)
+
+    def _remember(self) -> None:
+        said = (f"{'甲乙'[n % 2]}：{sentence(n)}" for n in range(self._workspace.size // 20))
+        transcript = {"file": ("meeting.txt", "\n".join(said).encode())}
+        self._send("POST", f"{USER}/meetings/first", files=transcript)
+        self._send("GET", f"{USER}/meetings/first")
+        exported = self._send("POST", f"{USER}/export", _SEALED)
+        self._time("erase a user", lambda: self._domain.request("DELETE", USER).raise_for_status())
+        self._send("POST", f"{USER}/import", files={"file": exported}, data=_SEALED)
+
+    def _administer(self) -> None:
+        sheet = "\n".join(f"cover{n},险种{n}" for n in range(self._workspace.size // 10))
+        self._send("POST", "/dimensions/product/values", {"sheet": f"Code,Name\n{sheet}"})
+        self._send("POST", "/dimensions/product/move", {"values": ["cover1"], "parent": "cover0"})
+        self._send("POST", "/dimensions/product/remove", {"values": ["cover0"]})
+        self._send("PUT", "/review-policy", {"approvals": 2})
+        self._send("PUT", "/expectations/new", {"request": _ASKED, "includes": [_RULE]})
+        self._time("make a key", partial(self._domain.token, "agent"))
 
     def _approve_together(self) -> None:
         domain = self._domain
@@ -204,6 +259,13 @@ class Tour:
 
     def _post(self, path: str, body: Record | None) -> None:
         self._domain.post(path, body).raise_for_status()
+
+    def _send(self, method: str, path: str, body: Record | None = None, **options: Any) -> bytes:
+        send = partial(self._domain.request, method, path, body, **options)
+        content: bytes = (
+            self._time(f"{method} {self._named(path)}", send).raise_for_status().content
+        )
+        return content
 
     def _get(self, name: str, path: str) -> None:
         self._repeat(name, lambda: self._client.get(path).raise_for_status())

@@ -5,7 +5,9 @@ For each 1,000 rules it has a 200-article law and a pending next version of it, 
 """
 
 from collections.abc import Iterator
+from io import BytesIO
 from random import Random
+from zipfile import ZipFile
 
 import cn2an
 
@@ -48,10 +50,36 @@ class Workspace:
         lines.append(f"{article(count)} 本条例自{year}年1月1日起施行。")
         return "\n".join(lines).encode()
 
+    def table(self) -> bytes:
+        rows = (f"row{n},{sentence(('row', n))},2024-03-01" for n in range(self.size // 5))
+        return "\n".join(["id,text,effective_from", *rows]).encode()
+
     def upload(self, year: int) -> Record:
-        """Returns the draft, once a worker has made it."""
-        file = {"file": (f"{year}.txt", self.law(year))}
-        sent = ok(self.domain.post("/documents", files=file, data={"region": "CN"}), 202)
+        return self.drafted(f"{year}.txt", self.law(year))
+
+    def amend(self) -> Record:
+        """Uploads a decision that rewords one article of the law."""
+        lines = [
+            f"关于修改《{LAW}》的决定",
+            f"一、将{article(2)}修改为：“{sentence('amended')}”",
+            "本决定自2026年1月1日起施行。",
+        ]
+        return self.drafted("decision.txt", "\n".join(lines).encode())
+
+    def upload_archive(self) -> list[Record]:
+        with ZipFile(packed := BytesIO(), "w") as archive:
+            for number in range(10):
+                articles = (f"{article(n)} {sentence((number, n))}" for n in range(1, 21))
+                archive.writestr(f"{number}.txt", "\n".join([f"第{number}号通知", *articles]))
+        sent = self.domain.post("/library", files={"file": ("library.zip", packed.getvalue())})
+        return [self._draft_of(each["document"]) for each in ok(sent, 202)]
+
+    def drafted(self, name: str, data: bytes) -> Record:
+        sent = self.domain.post("/documents", files={"file": (name, data)}, data={"region": "CN"})
+        return self._draft_of(ok(sent, 202))
+
+    def _draft_of(self, sent: Record) -> Record:
+        """Returns a document's draft, once a worker has made it."""
         id = eventually(lambda: ok(self.domain.get(f"/documents/{sent['id']}"))["draft_id"], 600)
         draft: Record = ok(self.domain.get(f"/drafts/{id}"))
         return draft
