@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from functools import cache, cached_property, partial
 from heapq import merge
@@ -37,6 +39,17 @@ from rules.resolver import Resolver
 
 _AFTER_EVERY_SERIAL = 2**60
 _MOST_RESOLUTIONS = 64
+_shared_ranker: ContextVar[Ranker] = ContextVar("shared_ranker")
+
+
+@contextmanager
+def sharing_text_index() -> Iterator[None]:
+    """Has the proposals made within it, which must be of one domain, index each rule only once."""
+    token = _shared_ranker.set(Ranker())
+    try:
+        yield
+    finally:
+        _shared_ranker.reset(token)
 
 
 class ProposedRevision:
@@ -55,7 +68,7 @@ class ProposedRevision:
         # Requests share the groups that they find, so that each rule's text is indexed only once.
         self._found: dict[int, Group] = {}
         self._merged = cache(partial(_merged, self._outdated))
-        self._ranker = Ranker()
+        self._ranker = _shared_ranker.get(None) or Ranker()
         self._now = datetime.now(head.domain.zone).isoformat()
         self._resolutions: dict[object, Resolution] = {}
 

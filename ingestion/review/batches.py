@@ -19,6 +19,7 @@ from base.errors import Forbidden, InForceError, Invalid, NotFound, StateConflic
 from base.i18n import message_of, msg
 from graph.access import Principal
 from graph.browsing.names import names_in
+from graph.context.proposed import sharing_text_index
 from graph.store import drafts
 from graph.store.database import Reader, Transaction
 from graph.store.domains import lock_head
@@ -83,6 +84,7 @@ class Batches:
     def __init__(self, stores: Stores, review: Review) -> None:
         self._stores, self._review = stores, review
 
+    @sharing_text_index()
     def rehearse(
         self, domain: str, chosen: list[Chosen], by: Principal, language: Language | None = None
     ) -> Rehearsal:
@@ -91,6 +93,7 @@ class Batches:
         rehearsal = self._rehearsed(domain, shown, by, language)
         return Rehearsal(drafts=rehearsal.drafts, waiting=[*changed, *rehearsal.waiting])
 
+    @sharing_text_index()
     def approve(
         self, domain: str, turns: list[RehearsedDraft], confirmed: Collection[str], by: Principal
     ) -> BatchOutcome:
