@@ -39,7 +39,7 @@ from rules.resolver import Resolver
 
 _AFTER_EVERY_SERIAL = 2**60
 _MOST_RESOLUTIONS = 64
-_shared_ranker: ContextVar[Ranker] = ContextVar("shared_ranker")
+_shared_ranker: ContextVar[Ranker | None] = ContextVar("shared_ranker", default=None)
 
 
 @contextmanager
@@ -68,7 +68,7 @@ class ProposedRevision:
         # Requests share the groups that they find, so that each rule's text is indexed only once.
         self._found: dict[int, Group] = {}
         self._merged = cache(partial(_merged, self._outdated))
-        self._ranker = _shared_ranker.get(None) or Ranker()
+        self._ranker = _shared_ranker.get() or Ranker()
         self._now = datetime.now(head.domain.zone).isoformat()
         self._resolutions: dict[object, Resolution] = {}
 
