@@ -12,7 +12,7 @@ from loadtests.side_by_side import Contender, in_turns, inforce_twice
 from tests.support.client import DomainClient, ok
 from tests.support.generator import Record
 
-_RATES = 250, 500, 1000
+_RATES = 250, 500, 750, 1000
 
 
 def questions(rig: Rig, laws: Laws, seconds: int) -> Record:
@@ -42,9 +42,9 @@ def mix(rig: Rig, laws: ScopedLaws, seconds: int, reports: Path) -> Record:
         await_resident(domain)
         load = load_of(domain, laws.requests(max(_RATES) * seconds))
         # A process indexes the text at its first question, and only overload reaches them all.
-        drivers.vegeta(load._replace(requests=load.requests[::-1]), seconds, max(_RATES))
+        cold = drivers.vegeta(load._replace(requests=load.requests[::-1]), seconds, max(_RATES))
         processes = {"api_cpu_us": api.process, "neo4j_cpu_us": rig.neo4j}
-        results = {"locust": drivers.locust(load, seconds, reports, min(_RATES))}
+        results = {"cold": cold, "locust": drivers.locust(load, seconds, reports, min(_RATES))}
         for rate in _RATES:
             before = {name: cpu_seconds(process) for name, process in processes.items()}
             results[str(rate)] = drivers.vegeta(load, seconds, rate, _kind) | {

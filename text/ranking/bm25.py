@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from text.ranking.kernels import kernel
+from text.ranking.kernels import bit_count, kernel
 from text.ranking.postings import RowTerms, TermPostings
 
 MOST_POINTS = 255  # that one term gives one row
@@ -66,10 +66,7 @@ def bm25(
         if column_counts[column] < 0:
             count, own = 0, postings.column_bits[column]
             for n in range(len(bits)):
-                word = own[n] & bits[n]
-                while word:  # The compiler makes one instruction of this loop.
-                    word &= word - np.uint64(1)
-                    count += 1
+                count += bit_count(own[n] & bits[n])
             column_counts[column] = count
         return int(column_counts[column])
 

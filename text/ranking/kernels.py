@@ -9,6 +9,8 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _unloaded: set[object] = set()
@@ -47,6 +49,15 @@ def subroutine(function: Function) -> Function:
     """Lets kernels call `function`. It must be in this package, or in the kernel's own file."""
     _subroutines.append(function)
     return function
+
+
+@subroutine
+def bit_count(word: np.uint64) -> int:
+    count = 0
+    while word:  # The compiler makes one instruction of this loop.
+        word &= word - np.uint64(1)
+        count += 1
+    return count
 
 
 def are_loaded() -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from text.ranking.kernels import kernel, subroutine
+from text.ranking.kernels import bit_count, kernel, subroutine
 from text.ranking.runs import SERIES_BITS, Runs, distance
 
 # A rule gains these shares of the best points within so many articles of it, its own included.
@@ -32,10 +32,15 @@ class Surroundings(NamedTuple):
     """
 
     length: int
-    run_at: NDArray[np.uint32]
-    """Each selected position has the number of its run."""
+    firsts: NDArray[np.uint64]
+    """It has a bit for each position, which is set where a run starts."""
+    earlier: NDArray[np.uint32]
+    """For each word of those bits, how many runs start before it."""
     shifts: NDArray[Any]
-    """Each run has its weight, and what to add to a position to get its row, number and slot."""
+    """Each run has its weight, and what to add to a position to get its row, number and slot.
+
+    They are in order of position.
+    """
 
 
 @subroutine
@@ -63,15 +68,27 @@ def _weights(runs: Runs) -> NDArray[np.float32]:
     return weights
 
 
+@subroutine
+def _run_at(position: int, firsts: NDArray[np.uint64], earlier: NDArray[np.uint32]) -> np.uint64:
+    """Returns the place in `shifts` of a position's run. A table of these would fill the cache."""
+    word = np.uint64(position) >> np.uint64(6)
+    up_to_here = firsts[word] << (~np.uint64(position) & np.uint64(63))
+    return np.uint64(earlier[word] + bit_count(up_to_here) - 1)
+
+
 @kernel
 def lay_out(runs: Runs, positions: int) -> Surroundings:
     """The runs must be in reading order, and lie within this many positions."""
-    run_at, shifts = np.empty(positions, np.uint32), np.empty(len(runs), _SHIFTS)
+    firsts, shifts = np.zeros(positions // 64 + 1, np.uint64), np.empty(len(runs), _SHIFTS)
+    for run in runs:
+        firsts[run["position"] // 64] |= np.uint64(1) << np.uint64(run["position"] % 64)
+    earlier = np.zeros(len(firsts), np.uint32)
+    for word in range(1, len(firsts)):
+        earlier[word] = earlier[word - 1] + bit_count(firsts[word - 1])
     slot = series = article = 0
     for n, weight in enumerate(_weights(runs)):
-        run, shift = runs[n], shifts[n]
-        position = run["position"]
-        run_at[position : position + run["length"]] = n
+        run, position = runs[n], runs[n]["position"]
+        shift = shifts[_run_at(position, firsts, earlier)]
         shift["row"], shift["number"] = run["row"] - position, run["number"] - position
         shift["slot"], shift["weight"] = _NO_SLOT, weight
         if run["series"]:
@@ -79,7 +96,7 @@ def lay_out(runs: Runs, positions: int) -> Surroundings:
             slot += min(gap, _FAR + 1)
             shift["slot"] = slot - position
             slot, series, article = slot + run["length"] - 1, run["series"], run["high"]
-    return Surroundings(slot + _FAR + 1, run_at, shifts)
+    return Surroundings(slot + _FAR + 1, firsts, earlier, shifts)
 
 
 @kernel
@@ -90,7 +107,7 @@ def contenders(
 
     There are `size` selected rows.
     """
-    length, run_at, shifts = layout
+    length, firsts, earlier, shifts = layout
     most = np.uint16(0)
     for n in range(len(points)):
         most = max(most, points[n])
@@ -117,7 +134,7 @@ def contenders(
     slots, scores = np.empty(count, np.uint32), np.empty(count, np.float32)
     line = np.zeros(length, np.uint16)
     for n, position in enumerate(positions[:count]):
-        shift = shifts[run_at[position]]
+        shift = shifts[_run_at(position, firsts, earlier)]
         numbers[n], rows[n] = position + shift["number"], position + shift["row"]
         slots[n], scores[n] = max(position + shift["slot"], 0), shift["weight"]
         line[slots[n]] = max(line[slots[n]], points[position])
