@@ -62,10 +62,7 @@ def _run(lease: Lease, settings: PipelineSettings, model: Claude | None) -> None
     head = read_head(database, domain)
     data = documents.original(database, domain, document.id)
     intake = isolated(
-        lambda: take_in(document, data, head.domain),
-        settings.read_seconds,
-        settings.read_mb,
-        lease.check,
+        take_in, (document, data), head.domain, settings.read_seconds, settings.read_mb, lease.check
     )
     if intake.source:
         draft = _draft_text(lease, head, intake.source, settings, model)

@@ -8,10 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
+from base.errors import Invalid
 from graph.access import FIRST_ADMIN
 from graph.store import documents, drafts
+from graph.store.domains import read_head
 from graph.store.stores import Stores
-from ingestion.pipeline import job
+from ingestion.pipeline import isolation, job
 from ingestion.pipeline.lease import MAX_ATTEMPTS, Lease, LeaseLost
 from ingestion.pipeline.settings import PipelineSettings
 from ingestion.pipeline.uploads import Uploads
@@ -115,6 +117,27 @@ def test_a_worker_killed_at_any_stage_leaves_one_draft(graph_settings, domain, w
     assert (process.exitcode, drafts_of(domain)) == (-signal.SIGKILL, [])
     draft_id = eventually(lambda: work(document)["draft_id"])
     assert drafts_of(domain) == [draft_id]
+
+
+def test_a_reader_is_reused_unless_it_failed_or_was_killed(stores, domain, monkeypatch):
+    def read(_, data, __):
+        if not data:
+            raise Invalid("empty")
+        return os.getpid()
+
+    def pid_for(data):
+        return isolation.isolated(read, (None, data), compiled, 60, 500, lambda: None)
+
+    compiled = read_head(stores.home, domain.name).domain
+    monkeypatch.setattr(isolation, "_REUSED_WITHIN_SECONDS", 50)
+    first = pid_for(b"one")
+    assert pid_for(b"two") == first != os.getpid()
+    with pytest.raises(Invalid, match="empty"):
+        pid_for(b"")
+    assert not psutil.pid_exists(first)
+    os.kill(second := pid_for(b"three"), signal.SIGKILL)
+    eventually(lambda: psutil.Process(second).status() == psutil.STATUS_ZOMBIE)
+    assert pid_for(b"four") not in (first, second)
 
 
 def test_cancelling_frees_the_worker_from_a_call_that_hangs(domain, model, work):
