@@ -216,7 +216,7 @@ class Tour:
         self._time("upload a table", partial(workspace.drafted, "rules.csv", workspace.table()))
         self._time("upload an amending decision", workspace.amend)
         listed = [{"path": f"library/{n}.docx", "size": 1000} for n in range(workspace.size // 10)]
-        self._send("POST", "/library/plan", data={"files": json.dumps(listed)})
+        self._send("POST", "/library/plan", files={"files": (None, json.dumps(listed))})
         self._time("upload a ZIP of ten notices", workspace.upload_archive)
 
     def _remember(self) -> None:
@@ -262,9 +262,9 @@ class Tour:
 
     def _send(self, method: str, path: str, body: Record | None = None, **options: Any) -> bytes:
         send = partial(self._domain.request, method, path, body, **options)
-        content: bytes = (
-            self._time(f"{method} {self._named(path)}", send).raise_for_status().content
-        )
+        reply = self._time(f"{method} {self._named(path)}", send)
+        assert reply.is_success, reply.text
+        content: bytes = reply.content
         return content
 
     def _get(self, name: str, path: str) -> None:
