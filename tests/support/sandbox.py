@@ -3,7 +3,7 @@
 from base.errors import Invalid
 from graph.access import FIRST_ADMIN
 from graph.index.commit import commit
-from graph.store.database import Database
+from graph.store.database import Database, Transaction
 from graph.store.domains import Head, lock_head, put_domain, read_head
 from graph.store.drafts import Notes
 from graph.store.log import Approval
@@ -38,19 +38,22 @@ class Sandbox:
 
     def commit(self, changes: object) -> None:
         with self.database.transaction() as transaction:
-            head = lock_head(transaction, self.name)
-            coded = in_codes(ChangeSet.model_validate(changes), head.domain)
-            proposal = load_proposal(transaction, head.domain, head.revision, coded)
-            if errors := structural_errors(proposal):
-                raise Invalid(errors[0].message)
-            approval = Approval(
-                draft="none",
-                digest=proposal.digest,
-                drafter="submitted",
-                submitted=FIRST_ADMIN.stamp(),
-                approved_by=FIRST_ADMIN.actor,
-                self_approved=True,
-                confirmed=list(CONFIRMATIONS),
-            )
-            commit(transaction, head, proposal, approval)
+            self.commit_within(transaction, changes)
         self.head = read_head(self.database, self.name)
+
+    def commit_within(self, transaction: Transaction, changes: object) -> None:
+        head = lock_head(transaction, self.name)
+        coded = in_codes(ChangeSet.model_validate(changes), head.domain)
+        proposal = load_proposal(transaction, head.domain, head.revision, coded)
+        if errors := structural_errors(proposal):
+            raise Invalid(errors[0].message)
+        approval = Approval(
+            draft="none",
+            digest=proposal.digest,
+            drafter="submitted",
+            submitted=FIRST_ADMIN.stamp(),
+            approved_by=FIRST_ADMIN.actor,
+            self_approved=True,
+            confirmed=list(CONFIRMATIONS),
+        )
+        commit(transaction, head, proposal, approval)

@@ -1,7 +1,12 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
+from graph.index import neighbours
+from graph.store.domains import lock_head
 from graph.store.rulebooks import load_proposal
+from ingestion.checks.engine import findings_of
 from ingestion.checks.rivals import BULK, MOST_RIVALS, rivals
 from rules.model import ChangeSet
 from tests.support.client import rule
@@ -114,6 +119,36 @@ def test_a_bulk_load_says_what_went_unsearched(box):
     assert searched
     assert f"{len(unsearched):,} rule(s), from {unsearched[0]}," in notice.message
     assert list(notice.others) == unsearched[:100]
+
+
+@pytest.fixture
+def keeping_sketches(monkeypatch):
+    monkeypatch.setattr(neighbours, "_FEWEST_KEPT", 1)
+
+
+@pytest.mark.usefixtures("keeping_sketches")
+def test_kept_sketches_follow_later_and_earlier_revisions(box):
+    drafted = [rule("new", NEW)]
+    box.commit({"rules": [rule("first", OLD), rule("other", "保险人应当及时核定")]})
+    earlier = box.head
+    assert alike(box, rules=drafted) == {"new": ["first"]}
+    box.commit({"withdraw": ["first"], "correct": [rule("other", OLD)]})
+    assert alike(box, rules=drafted) == {"new": ["other"]}
+    box.head = earlier
+    assert alike(box, rules=drafted) == {"new": ["first"]}
+
+
+@pytest.mark.usefixtures("keeping_sketches")
+def test_the_sketches_of_a_revision_that_was_rolled_back_are_not_kept(box):
+    drafted = [rule("new", NEW)]
+    with suppress(InterruptedError), box.database.transaction() as transaction:
+        box.commit_within(transaction, {"rules": [rule("rehearsed", OLD)]})
+        head = lock_head(transaction, box.name)
+        found = findings_of(transaction, head, ChangeSet(rules=drafted))
+        assert [each.others for each in found if each.code == "look_alike"] == [["rehearsed"]]
+        raise InterruptedError
+    box.commit({"rules": [rule("approved", OLD)]})
+    assert alike(box, rules=drafted) == {"new": ["approved"]}
 
 
 def test_rivals_come_best_first_with_their_similarity(box):
