@@ -48,10 +48,6 @@ def problem(error: InForceError, scope: Scope | None = None) -> Response:
     return _document(error.status, str(error), error.details | members)
 
 
-def failure() -> Response:
-    return _document(500, "InForce failed; its log has the cause")
-
-
 def _dify_members(error: InForceError, scope: Scope) -> dict[str, object]:
     """Dify has codes for a malformed header, a refused key and an unknown knowledge base."""
     has_key = Headers(scope=scope).get("authorization", "").lower().startswith("bearer ")
@@ -72,20 +68,24 @@ def _document(
     return Response(content, status, headers or _HEADERS.get(status), _MEDIA_TYPE)
 
 
-async def _handle(request: Request, error: Exception) -> Response:
+def response_to(error: Exception, scope: Scope) -> Response:
     match error:
         case InForceError():
-            return problem(error, request.scope)
+            return problem(error, scope)
         case RequestValidationError():
-            return problem(described(error.errors()), request.scope)
+            return problem(described(error.errors()), scope)
         case HTTPException(__cause__=InForceError() as cause):
-            return problem(cause, request.scope)
+            return problem(cause, scope)
         case HTTPException(__cause__=RecursionError() | ValueError()):
             unreadable = Invalid("the body is not UTF-8 JSON, or is nested too deeply")
-            return problem(unreadable, request.scope)
+            return problem(unreadable, scope)
         case HTTPException():
             return _document(error.status_code, error.detail, headers=error.headers)
-    return failure()
+    return _document(500, "InForce failed; its log has the cause")
+
+
+async def _handle(request: Request, error: Exception) -> Response:
+    return response_to(error, request.scope)
 
 
 def install(app: FastAPI) -> None:

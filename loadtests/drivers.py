@@ -9,6 +9,8 @@ import time
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, TypeVar
@@ -20,6 +22,7 @@ from tests.support.generator import Record, encoded
 
 T = TypeVar("T")
 
+_STARTING_SECONDS = 3
 _WRK_SCRIPT = """
 local requests, next = {}, 0
 function init(args)
@@ -72,6 +75,31 @@ def vegeta(
 
     Given a function that names the `kind` of a request, it also reports on each kind apart.
     """
+    sent, by_kind = _attack(load, seconds, rate, kind), defaultdict(list)
+    for result in sent if kind else ():
+        by_kind[result["url"].partition("#")[2]].append(result)
+    return _report(sent, seconds) | {name: _report(of, seconds) for name, of in by_kind.items()}
+
+
+def during(work: Callable[[], object], load: Load, seconds: int) -> Record:
+    """Does the work under 1,000 requests a second, and reports on those sent while it lasted."""
+    with ThreadPoolExecutor(1) as thread:
+        attack = thread.submit(_attack, load, seconds, 1000, None)
+        time.sleep(_STARTING_SECONDS)
+        began = datetime.now(UTC)
+        work()
+        ended = datetime.now(UTC)
+    sent = [(datetime.fromisoformat(each["timestamp"]), each) for each in attack.result()]
+    if not min(at for at, _ in sent) < began < ended < max(at for at, _ in sent):
+        raise AssertionError(f"the work did not fall within the {seconds} s of load")
+    lasted = (ended - began).total_seconds()
+    within = [result for at, result in sent if began <= at <= ended]
+    return _report(within, lasted) | {"seconds": round(lasted, 1)}
+
+
+def _attack(
+    load: Load, seconds: int, rate: int, kind: Callable[[Record], str] | None
+) -> list[Record]:
     headers = {name: [value] for name, value in load.headers.items()}
     with TemporaryDirectory() as folder:
         targets, results = Path(folder) / "targets", Path(folder) / "results"
@@ -87,13 +115,10 @@ def vegeta(
         attack += [] if rate else ["-workers=1", "-max-workers=1"]
         subprocess.run([program("vegeta"), "attack", *attack], check=True)
         lines = subprocess.check_output([program("vegeta"), "encode", "-to=json", str(results)])
-    sent, by_kind = [*map(json.loads, lines.splitlines())], defaultdict(list)
-    for result in sent if kind else ():
-        by_kind[result["url"].partition("#")[2]].append(result)
-    return _report(sent, seconds) | {name: _report(of, seconds) for name, of in by_kind.items()}
+    return [*map(json.loads, lines.splitlines())]
 
 
-def _report(results: list[Record], seconds: int) -> Record:
+def _report(results: list[Record], seconds: float) -> Record:
     times = [result["latency"] / 1e6 for result in results]
     return _centiles(times) | {
         "max_ms": round(max(times), 1),

@@ -13,6 +13,7 @@ from tests.support.client import DomainClient, ok
 from tests.support.generator import Record
 
 _RATES = 250, 500, 750, 1000
+_LOCUST_RATE = 500  # Locust itself needs much of a core.
 
 
 def questions(rig: Rig, laws: Laws, seconds: int) -> Record:
@@ -44,7 +45,7 @@ def mix(rig: Rig, laws: ScopedLaws, seconds: int, reports: Path) -> Record:
         # A process indexes the text at its first question, and only overload reaches them all.
         cold = drivers.vegeta(load._replace(requests=load.requests[::-1]), seconds, max(_RATES))
         processes = {"api_cpu_us": api.process, "neo4j_cpu_us": rig.neo4j}
-        results = {"cold": cold, "locust": drivers.locust(load, seconds, reports, min(_RATES))}
+        results = {"cold": cold, "locust": drivers.locust(load, seconds, reports, _LOCUST_RATE)}
         for rate in _RATES:
             before = {name: cpu_seconds(process) for name, process in processes.items()}
             results[str(rate)] = drivers.vegeta(load, seconds, rate, _kind) | {

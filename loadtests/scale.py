@@ -23,6 +23,7 @@ _NODES_A_RULE = 3
 _CHECKED = 30
 _WARM_UP_SECONDS = 3
 _SEEKING_SECONDS = 15
+_BULK_SECONDS = 25
 
 
 def load_of(domain: DomainClient, requests: list[Record]) -> Load:
@@ -68,8 +69,8 @@ class Scale:
             with self.rig.worker(), self._writing(domain) as approvals:
                 results["with_writes"] = drivers.vegeta(load, self.seconds)
             results["ten_rule_approval_ms"] = round(1000 * median(approvals))
-            with _beside(lambda: domain.commit(**self._new_rules(MAX_RULES)), every=3600):
-                results["bulk_approval"] = drivers.vegeta(load, 8)
+            bulk = partial(domain.commit, **self._new_rules(MAX_RULES))
+            results["bulk_approval"] = drivers.during(bulk, load, _BULK_SECONDS)
             results["no_scope"] = one_at_a_time(lambda _: domain.context(), range(10))
             results["overload"] = drivers.wrk(load, 5, CORES[-1], connections=3000)
             results["after_overload"] = drivers.vegeta(load, 5)

@@ -50,20 +50,25 @@ def _firsts(results: Record) -> str:
 
 
 def _library(results: Record) -> str:
-    return "; ".join(
+    sides = (
         f"{name}: {side['seconds']:.0f} s,"
         f" {side.get('approved', 0)} of {side['documents']} approved"
         for name, side in results.items()
     )
+    return "; ".join(sides) + ("" if len(results) > 1 else "; no `--baseline` was given")
 
 
 def _exceptions(results: Record) -> str:
-    most = max((sizes["32"] for sizes in results.values()), key=lambda size: size["bytes"])
-    return f"{most['footprints']:,} footprints, {most['masks']} masks, {most['bytes'] / 1e6:.2f} MB"
+    sizes = max(results.values(), key=lambda sizes: sizes["32"]["bytes"])
+    return "; ".join(
+        f"after {count}: {size['footprints']:,} footprints in {size['bytes'] / 1e6:.2f} MB"
+        for count, size in sizes.items()
+    )
 
 
 ROWS = (
     Row("Real questions a second on one core, to Tantivy's", "questions", _beside("Tantivy"), "2"),
+    Row("The same, to plain ASGI's", "questions", _beside("InForce on plain ASGI"), "1.1"),
     Row(
         "Requests with no question a second on one core, to OPA's",
         "throughput",
@@ -78,17 +83,17 @@ ROWS = (
         "10 ms",
     ),
     Row(
-        "p99 while a 5,000-rule draft is approved",
+        "p99 while a 5,000-rule draft is checked and approved",
         "resident",
         lambda r: _p99(r["bulk_approval"]),
         "25 ms",
     ),
-    Row("From a process's start to warm", "starting", _warm, "10 s"),
+    Row("From a process's start to warm, with no question", "starting", _warm, "10 s"),
     Row("Memory of the first process, and of a further one", "starting", _memory, "0.7 and 0.2 GB"),
     Row(
         "A request that lacks a fact, through Neo4j alone",
         "seeking",
-        lambda r: f"{r['lacking_a_fact']['p50_ms']:g} ms",
+        lambda r: "p50 of {p50_ms:g} ms, and p99 of {p99_ms:g} ms".format(**r["lacking_a_fact"]),
         "50 ms",
     ),
     Row("The first page and the first search after a start", "pages", _firsts, "300 ms"),

@@ -39,11 +39,12 @@ class AdmissionMiddleware:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         began = perf_counter()
-        if responder := scope.pop("responder", None):  # Left by `api.server.fast_path`.
+        # The fast path may leave a responder or a refusal. Either would make a cycle if it stayed.
+        if responder := scope.pop("responder", None):
             return await tracked(responder, self._traffic, began, scope, receive, send)
         path: str = scope["path"]
         try:
-            if "refusal" in scope:  # So is this. Kept there, it would make a cycle.
+            if "refusal" in scope:
                 raise scope.pop("refusal")
             if path.startswith("/v1/") or path == "/mcp":
                 scope["principal"] = scope.get("principal") or await self._caller(scope)

@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from api.asking import ask, ask_in_thread
 from api.metrics.traffic import CONTEXT_ROUTE, Traffic
-from api.problems import failure, problem
+from api.problems import response_to
 from api.runtime import Runtime
 from api.server.load_shedding import LoadShedder
 from api.server.write_batcher import WriteBatcher
@@ -53,8 +53,8 @@ class FastPath:
                     return _later(caller, self._keeping(caller, domain, request))
                 answer = ask(self._runtime, caller, domain, request, may_block=False).json()
             except WouldBlock:
-                if not self._runtime.context_service.serves(domain, 0):
-                    raise
+                if domain not in self._runtime.context_service.domain_cache.domains:
+                    raise  # The route checks the name.
                 return _later(
                     caller, partial(ask_in_thread, self._runtime, caller, domain, request)
                 )
@@ -84,11 +84,11 @@ def _later(caller: Principal, answer: _Pending) -> dict[str, Any]:
     async def respond(scope: Scope, receive: Receive, send: Send) -> None:
         try:
             response = Response(await answer(), media_type="application/json")
-        except InForceError as error:
-            response = problem(error, scope)
-        except Exception:
-            await failure()(scope, receive, send)
-            raise
-        await response(scope, receive, send)
+        except Exception as error:
+            await response_to(error, scope)(scope, receive, send)
+            if not isinstance(error, InForceError):
+                raise
+        else:
+            await response(scope, receive, send)
 
     return {"principal": caller, "responder": respond}

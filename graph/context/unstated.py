@@ -67,9 +67,10 @@ def unstated_facts(
         if not (name in needs or (name not in request.context_scope and domain.is_place(name))):
             continue
         if tree not in _indexes:
-            if len(tree.values) > _MOST_INDEXED_ON_THE_LOOP and not may_block:
+            is_large = len(tree.values) > _MOST_INDEXED_ON_THE_LOOP
+            if (is_large or _indexing.locked()) and not may_block:
                 raise WouldBlock
-            with _indexing:
+            with _indexing:  # A process's first requests would otherwise each index it.
                 _indexes[tree] = _indexes.get(tree) or _names_of(tree)
         if named := _narrowest(domain, revision, request, tree, question):
             found.append(named)

@@ -32,12 +32,11 @@ _RUNS = attrgetter("runs")
 
 
 class Pool:
-    """The rules of some groups, numbered in order and ready to be scored."""
+    """The rules of some groups, numbered in order. Each group is one of the selection's parts."""
 
     def __init__(
         self, groups: tuple[Group, ...], row_costs: NDArray[np.int32], selection: Selection
     ) -> None:
-        """Each group is one of the selection's parts."""
         self.groups = groups
         self.row_costs = row_costs
         self.selection = selection

@@ -129,5 +129,5 @@ def spread(runs: Runs, field: str) -> NDArray[np.int32]:
     """Returns the `row` or the `position` of each row of the runs, in order."""
     lengths = runs["length"]
     shifts = runs[field] - (lengths.cumsum(dtype=np.int32) - lengths)
-    spread: NDArray[np.int32] = shifts.repeat(lengths) + np.arange(lengths.sum(), dtype=np.int32)
-    return spread
+    values: NDArray[np.int32] = shifts.repeat(lengths) + np.arange(lengths.sum(), dtype=np.int32)
+    return values

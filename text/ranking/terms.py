@@ -5,7 +5,6 @@ a wording has the same terms in every index.
 """
 
 import re
-import unicodedata
 import zlib
 from array import array
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
+from text.normal_form import normalised
 from text.scripts import simplified
 
 
@@ -54,7 +54,6 @@ _SPACED = (
 )
 _TOKEN = re.compile(f"[{_UNSPACED}]|{_SPACED}")
 _CHARACTERS_OR_TOKEN = re.compile(f"([{_UNSPACED}]+)|({_SPACED})")
-_WIDE_MARKS = [(mark, unicodedata.normalize("NFKC", mark)) for mark in "，；：（）？！\u3000"]
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _STOP_WORD = re.compile(
     "a|an|the|of|to|in|on|at|by|for|from|with|and|or|as|is|are|was|were|be|been|being|it|its|s"
@@ -71,10 +70,7 @@ _stem = Stemmer("english", maxCacheSize=0).stemWord
 
 def fold(text: str) -> str:
     """Normalises the width and letter case of text."""
-    # Text that is normal already is passed ten times faster, and most Chinese is but for these.
-    for wide, narrow in () if text.isascii() else _WIDE_MARKS:
-        text = text.replace(wide, narrow)
-    return unicodedata.normalize("NFKC", text).casefold()
+    return normalised(text).casefold()
 
 
 def is_chinese(text: str) -> bool:
