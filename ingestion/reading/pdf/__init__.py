@@ -16,7 +16,7 @@ from ingestion.reading.layout.words import LineSegment, page_of
 from ingestion.reading.model import MAX_OCR_PAGES, MAX_PAGES, Reading
 from ingestion.reading.pdf import ocr
 from ingestion.reading.pdf.drawings import Drawings, drawings_of, segments_of
-from ingestion.reading.pdf.glyphs import words_of
+from ingestion.reading.pdf.glyphs import keep_undrawn_text, words_of
 from ingestion.reading.prose import tidy
 
 _PDFIUM = Lock()
@@ -65,7 +65,9 @@ def _pages(document: pdfium.PdfDocument) -> tuple[list[Page], list[int], list[in
         )
     pages, pictures = [], []
     for number, page in enumerate(document, 1):
-        words, drawings = words_of(page.get_textpage()), drawings_of(page)
+        drawings = drawings_of(page)
+        keep_undrawn_text(drawings.texts)
+        words = words_of(page.get_textpage())
         pages.append(
             page_of(words, list(segments_of(page, drawings)), LineSegment(*page.get_bbox()))
         )

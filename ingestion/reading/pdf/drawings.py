@@ -1,4 +1,4 @@
-"""Finds what a page shows besides text: pictures, table borders, and strikes through words."""
+"""Finds the objects that a page draws: text, pictures, table borders, and strikes through words."""
 
 from collections.abc import Iterator
 from ctypes import c_float, c_int, c_uint
@@ -21,16 +21,20 @@ class Drawings(NamedTuple):
     """Each path comes with the matrix from the form that holds it to the page."""
     pictures: list[tuple[float, float, float, float]]
     """Each picture is given by its left, bottom, right and top."""
+    texts: list[Any]
+    """The objects that show text."""
 
 
 def drawings_of(page: pdfium.PdfPage) -> Drawings:
     """Collects a page's drawings with the raw API, since the library's own walk is much slower."""
-    found = Drawings([], [])
+    found = Drawings([], [], [])
 
     def gather(objects: Iterator[Any], outer: pdfium.PdfMatrix, depth: int) -> None:
         for handle in objects:
             kind = raw.FPDFPageObj_GetType(handle)
-            if kind == raw.FPDF_PAGEOBJ_PATH:
+            if kind == raw.FPDF_PAGEOBJ_TEXT:
+                found.texts.append(handle)
+            elif kind == raw.FPDF_PAGEOBJ_PATH:
                 found.paths.append((handle, outer))
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 found.pictures.append(_matrix(handle, outer).on_rect(0, 0, 1, 1))

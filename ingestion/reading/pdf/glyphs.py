@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from ctypes import c_double, create_string_buffer
+from collections.abc import Iterable, Iterator, Sequence
+from ctypes import c_double, c_float, create_string_buffer
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 import pypdfium2.raw as raw  # type: ignore[import-untyped]
@@ -16,6 +16,7 @@ from ingestion.reading.prose import is_wide
 # Digits come one by one, as any may be a footnote's. U+FFFE is a hyphen that ends a line.
 _WORD = re.compile(r"(\s*)([\d\uf020-\uf0ff]|[^\s\d\uf020-\uf0ff\ufffe]+\ufffe?|\ufffe)")
 _DOT = re.compile(r"(?<=\S)．")
+_LEAST_WIDTH = 0.01
 _CIRCLED_NUMBERS = {
     font: {0xF000 + start + n: ord(one) + n for start, one in starts for n in range(10)}
     for font, starts in (
@@ -31,6 +32,26 @@ class _Style(NamedTuple):
     angle: int
     font: str
     bold: bool
+
+
+def keep_undrawn_text(texts: Iterable[Any]) -> None:
+    """Gives a width to each lone character that no installed font can draw.
+
+    PDFium leaves text with no width out of the text layer. A server seldom has Chinese fonts, and
+    a PDF need not embed them.
+    """
+    left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
+    for text in texts:
+        if raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(text)):
+            continue
+        raw.FPDFPageObj_GetBounds(text, left, bottom, right, top)
+        if right.value - left.value < _LEAST_WIDTH:
+            mode = raw.FPDFTextObj_GetTextRenderMode(text)
+            # A transform has the bounds worked out again, and those of an outline are wider.
+            raw.FPDFTextObj_SetTextRenderMode(text, raw.FPDF_TEXTRENDERMODE_STROKE)
+            raw.FPDFPageObj_SetStrokeWidth(text, 1)
+            raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)
+            raw.FPDFTextObj_SetTextRenderMode(text, mode)
 
 
 def words_of(page: pdfium.PdfTextPage) -> Iterator[Word]:

@@ -44,6 +44,12 @@ def test_headings_that_count_up_with_the_pages_are_not_headers(heading):
     assert read(pdf(*pages)).paragraphs[::2] == headings
 
 
+def test_a_lone_character_that_no_font_draws_is_kept():
+    """A space stands for a Chinese character here, since some machines have Chinese fonts."""
+    page = [line("No", 72, 150), line(" ", 84, 150), line("cover applies.", 84.2, 150)]
+    assert read(pdf(page)).paragraphs == ["No cover applies."]
+
+
 def test_dots_that_stress_characters_are_not_text():
     page = [line("１．保险人", 72, 150)]
     for n, character in enumerate("不承担责任"):
