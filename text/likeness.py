@@ -5,12 +5,13 @@ adds each shingle, with a sign, into one of a few counters, which keeps cosines 
 0.09. Sketches are stored at approval, so the way in which they are made must never change.
 """
 
-import unicodedata
 from collections.abc import Sequence
 from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
+
+from text.normal_form import normalised
 
 SKETCH_BYTES = 128
 
@@ -18,8 +19,6 @@ _SHINGLE_BYTES = 6
 _MOST_CHARACTERS = 2_000
 _BATCH = 500  # Texts at a time, which bounds the memory taken.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
-_WIDE_MARKS = {mark: unicodedata.normalize("NFKC", mark) for mark in "，；：（）\u3000\u00a0"}
-"""Most texts are normal but for these, and a normal text is recognised many times sooner."""
 
 
 def shingles(texts: Sequence[str]) -> list[set[int]]:
@@ -75,9 +74,6 @@ def _hashed(texts: Sequence[str]) -> tuple[NDArray[np.int64], NDArray[np.int64]]
 
 def _plain(text: str) -> str:
     """Returns the letters and digits of the text's start, normalised."""
-    text = text[:_MOST_CHARACTERS]
-    for wide, narrow in _WIDE_MARKS.items():
-        text = text.replace(wide, narrow)
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    folded = normalised(text[:_MOST_CHARACTERS]).casefold()
     characters = np.frombuffer(folded.encode("utf-32-le", "surrogatepass"), "<U1")
     return characters[np.strings.isalnum(characters)].tobytes().decode("utf-32-le")

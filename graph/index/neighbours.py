@@ -13,7 +13,7 @@ from graph.index.keys import KeyRange, seeks_for
 from graph.index.masks import whole_footprints
 from graph.index.scope_prefixes import prefixes_of
 from graph.store.database import Reader
-from graph.store.domains import Head
+from graph.store.domains import Head, Verified
 from rules.cases import cases_of
 from rules.extents import ROOT, starting_with
 from rules.footprint import Footprint
@@ -35,11 +35,13 @@ class _Kept(NamedTuple):
     revision: int
     hash: str
     """The change log's hash tells a revision from one that was only rehearsed."""
+    verified: Verified | None
+    """What was read before the last verification may have been repaired since."""
     footprints: _Footprints
 
 
 _kept: dict[tuple[str, str], _Kept] = {}
-"""By domain and start."""
+"""It has what was last read under each key prefix of each domain."""
 
 
 def ranges_around(head: Head, boxes: Boxes) -> tuple[list[KeyRange], list[KeyRange]]:
@@ -108,10 +110,15 @@ def _read(
     kept = {s: each for s in starts if (each := _kept.get((name, s))) and each.revision <= revision}
     revisions = sorted({revision, *(each.revision for each in kept.values())})
     hashes = dict(reader.value(_QUERIES["hashes"], domain=name, revisions=revisions))
-    kept = {start: each for start, each in kept.items() if hashes.get(each.revision) == each.hash}
+    kept = {
+        start: each
+        for start, each in kept.items()
+        if (each.hash, each.verified) == (hashes.get(each.revision), head.verified)
+    }
     found, count = _updated(reader, head, starts, limit, kept)
     if count < limit and revision in hashes:
-        _keep({(name, start): _Kept(revision, hashes[revision], f) for start, f in found.items()})
+        as_read = partial(_Kept, revision, hashes[revision], head.verified)
+        _keep({(name, start): as_read(footprints) for start, footprints in found.items()})
     elif kept:  # Which footprints come within the limit must not depend on what was kept.
         found, count = _updated(reader, head, starts, limit, {})
     return found, count == limit

@@ -28,10 +28,10 @@ Read = Callable[[Document, bytes, Domain], T]
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.02
 _REUSED_WITHIN_SECONDS = 5
-_IDLE_SECONDS = 60
+_IDLE_SECONDS = 3 * _REUSED_WITHIN_SECONDS
 _MOST_BYTES_KEPT = 128 << 20
-_idle = threading.local()
-"""It holds a reader under the id of its parent, so that a fork doesn't take it for its own."""
+_idle: dict[tuple[int, int], "_ReaderProcess"] = {}
+"""The reader that each process and thread last used. A fork must not take its parent's."""
 
 
 def isolated(
@@ -46,7 +46,8 @@ def isolated(
 
     `check` is called all the while, and stops it by raising.
     """
-    reader = vars(_idle).pop(str(os.getpid()), None)
+    owner = os.getpid(), threading.get_ident()
+    reader = _idle.pop(owner, None)
     if reader and not reader.can_serve(read, domain):
         reader.stop()
         reader = None
@@ -59,7 +60,7 @@ def isolated(
     if reader.growth() > _MOST_BYTES_KEPT:
         reader.stop()
     else:
-        vars(_idle)[str(os.getpid())] = reader
+        _idle[owner] = reader
     return result
 
 

@@ -36,7 +36,7 @@ _NAMED_ZH = re.compile(rf"\w{{1,40}}(?<!依)(?:{_KIND_ZH})(?:\([一二三四五�
 _TITLE_ZH = re.compile(r"《((?:[^《》]|《[^《》]*》)+)》(?:\([^()]*\))?")
 _PRECEDING = re.compile(
     r"(?<![提以目当之事售])前(?P<count>[一二两三四])?条(?![件款例约文目])"
-    r"|\bthe (?:last )?(?:preceding|previous|foregoing) (?:article|section|rule|clause)\b",
+    r"|\bthe (?:last )?(?a:preceding|previous|foregoing) (?:article|section|rule|clause)\b",
     re.IGNORECASE,
 )
 
