@@ -11,6 +11,7 @@ from zipfile import ZipFile
 
 import cn2an
 
+from tests.support import documents
 from tests.support.client import DomainClient, ok
 from tests.support.generator import DEFINITION, Record, cities
 from tests.support.processes import eventually
@@ -54,6 +55,26 @@ class Workspace:
         rows = (f"row{n},{sentence(('row', n))},2024-03-01" for n in range(self.size // 5))
         return "\n".join(["id,text,effective_from", *rows]).encode()
 
+    def other_law(self, subject: str) -> str:
+        """A law of half the size, which shares no article with one on another subject."""
+        count = self.size // 10
+        articles = (f"{article(n)} {sentence((subject, n))}" for n in range(1, count))
+        start = f"{article(count)} 本办法自2024年1月1日起施行。"
+        return "\n".join([f"{subject}管理办法", *articles, start])
+
+    def word_file(self) -> bytes:
+        return bytes(documents.docx(*map(documents.paragraph, self.other_law("文档").splitlines())))
+
+    def pdf_file(self) -> bytes:
+        lines = self.other_law("版式").splitlines()
+        rows = [line[n : n + 45] for line in lines for n in range(0, len(line), 45)]
+        pages = (documents.lines(rows[n : n + 40]) for n in range(0, len(rows), 40))
+        return bytes(documents.pdf(*pages))
+
+    def transcript(self) -> bytes:
+        said = (f"{'甲乙'[n % 2]}：{sentence(n)}" for n in range(self.size // 20))
+        return "\n".join(said).encode()
+
     def upload(self, year: int) -> Record:
         return self.drafted(f"{year}.txt", self.law(year))
 
@@ -72,13 +93,13 @@ class Workspace:
                 articles = (f"{article(n)} {sentence((number, n))}" for n in range(1, 21))
                 archive.writestr(f"{number}.txt", "\n".join([f"第{number}号通知", *articles]))
         sent = self.domain.post("/library", files={"file": ("library.zip", packed.getvalue())})
-        return [self._draft_of(each["document"]) for each in ok(sent, 202)]
+        return [self.draft_of(each["document"]) for each in ok(sent, 202)]
 
     def drafted(self, name: str, data: bytes) -> Record:
         sent = self.domain.post("/documents", files={"file": (name, data)}, data={"region": "CN"})
-        return self._draft_of(ok(sent, 202))
+        return self.draft_of(ok(sent, 202))
 
-    def _draft_of(self, sent: Record) -> Record:
+    def draft_of(self, sent: Record) -> Record:
         """Returns a document's draft, once a worker has made it."""
         id = eventually(lambda: ok(self.domain.get(f"/documents/{sent['id']}"))["draft_id"], 600)
         draft: Record = ok(self.domain.get(f"/drafts/{id}"))

@@ -14,7 +14,8 @@ from click.testing import CliRunner
 import loadtests
 from loadtests import library, uploads
 from loadtests.bad_cases import bad_cases
-from loadtests.interfaces import Tour
+from loadtests.interfaces import take
+from loadtests.interfaces.tour import Tour
 from loadtests.laws import ScopedLaws
 from loadtests.pages import pages
 from loadtests.rig import Server, loaded
@@ -66,9 +67,9 @@ def test_pages_and_their_row_of_the_table(api):
 @pytest.mark.slow
 @pytest.mark.usefixtures("worker")
 def test_a_tour_of_every_feature(api):
-    times = Tour(api, 50, [], {}).take(commands=False)
+    take(tour := Tour(api, 50, []))
     api.cookies.clear()
-    assert {"approve the batch", "MCP verify_reply", "page /drafts/ID"} <= times.keys()
+    assert {"approve the batch", "MCP verify_reply", "form /queue/batch"} <= tour.times.keys()
 
 
 @pytest.mark.slow
