@@ -1,4 +1,4 @@
-"""Times each feature through HTTP, pages, MCP and the command line, at one size and ten times it.
+"""Times features through HTTP, pages, MCP and the command line, at one size and ten times it.
 
 A tiny tour, whose times are discarded, first warms Neo4j, the API and the worker. A quick feature
 that changes nothing is warmed again, and then has the median of three uses.
