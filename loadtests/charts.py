@@ -21,7 +21,7 @@ def draw(results: Record, folder: Path) -> None:
         _bars(rates, "Requests a second on one core", "{:,.0f}", folder / "throughput.svg")
     if resident := results.get("resident"):
         tails = {label: resident[name]["p99_ms"] for name, label in _LOADS.items()}
-        _bars(tails, "p99 in ms at 1,000 requests a second", "{:.1f}", folder / "latency.svg")
+        _bars(tails, "p99 in ms at 1,000 a second, no question", "{:g}", folder / "latency.svg")
 
 
 def _bars(values: dict[str, float], title: str, style: str, path: Path) -> None:
